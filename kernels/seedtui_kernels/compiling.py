@@ -1,0 +1,106 @@
+"""How a kernel is compiled and cached.
+
+Kernels are serial and release the GIL; callers bring their own threads. Numba's `parallel=True`
+aborts when two threads enter it, or dies in a forked child, depending on its threading layer.
+"""
+
+import contextlib
+import functools
+import hashlib
+import pickle
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching, event, serialize
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and cache it where a folder is writable."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # No writable folder: compile in every process.
+        cache = caching.FunctionCache(function)
+        cache._cache_file = _CheckedFiles(Path(cache.cache_path), function)
+        cache._guard_against_spurious_io_errors = lambda: contextlib.suppress(OSError)
+        compiled._cache = cache
+    return cast(F, compiled)
+
+
+def helper(function: F) -> F:
+    """Compile a function that only kernels call, and have LLVM inline it there."""
+    return cast(F, numba.njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)(function))
+
+
+@contextlib.contextmanager
+def on_compile(announce: Callable[[bool], None]) -> Iterator[None]:
+    """Call `announce(True)` when numba starts to compile, and `announce(False)` when it is done."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        depth = 0
+
+        def on_start(self, _: object) -> None:
+            self.depth += 1
+            if self.depth == 1:
+                announce(True)
+
+        def on_end(self, _: object) -> None:
+            self.depth -= 1
+            if self.depth == 0:
+                announce(False)
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
+@functools.cache
+def _sources_digest() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+class _CheckedFiles:
+    """Stands in for numba's index and data files, with one checksummed file for each signature.
+
+    Numba's own miss a change to a callee in another file, crash when truncated, and can be
+    numbered wrongly by two processes that start together.
+    """
+
+    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
+        self._folder = folder
+        self._stem = f"{function.__module__}.{function.__qualname__}"
+
+    def load(self, key: tuple[Any, ...]) -> Any:
+        content = self._path(key).read_bytes()
+        checksum, payload = content[:32], content[32:]
+        return pickle.loads(payload) if checksum == self._checksum(payload) else None
+
+    def save(self, key: tuple[Any, ...], data: Any) -> None:
+        payload = serialize.dumps(data)
+        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
+        try:
+            draft.write_bytes(self._checksum(payload) + payload)
+            draft.replace(self._path(key))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def flush(self) -> None:
+        for path in self._folder.glob(f"{self._stem}-*.nbc"):
+            path.unlink(missing_ok=True)
+
+    def _path(self, key: tuple[Any, ...]) -> Path:
+        signature, target = key[:2]
+        name = hashlib.sha256(repr((signature, target, sys.version)).encode()).hexdigest()
+        return self._folder / f"{self._stem}-{name[:16]}.nbc"
+
+    @staticmethod
+    def _checksum(payload: bytes) -> bytes:
+        return hashlib.sha256(
+            f"{numba.__version__} {_sources_digest()}".encode() + payload
+        ).digest()

@@ -1,0 +1,1 @@
+"""Runs made by `make samples`, installed as the package `seedtui_samples`."""

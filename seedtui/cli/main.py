@@ -1,0 +1,62 @@
+"""The `seedtui` command: finds the subcommand, and turns errors into messages and exit codes."""
+
+import os
+import sys
+
+import click
+
+from seedtui import __version__
+from seedtui.cli.lazy import LazyGroup
+from seedtui.errors import SeedtuiError
+
+COMMANDS = {
+    "run": ("seedtui.cli.run", "Sweep seeds and draws, and store the trials."),
+    "resume": ("seedtui.cli.resume", "Finish an incomplete run."),
+    "view": ("seedtui.cli.view", "Explore a run or anyone's results."),
+    "report": ("seedtui.cli.report", "Print the findings and ranges."),
+    "check": ("seedtui.cli.check", "Test printed claims against the results."),
+    "splits": ("seedtui.cli.splits", "Write each seed's train and test rows of a UMAP run."),
+}
+
+
+@click.group(
+    cls=LazyGroup,
+    modules=COMMANDS,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="seedtui")
+@click.pass_context
+def seedtui(context: click.Context) -> None:
+    """See how much of a machine-learning result was luck.
+
+    With no command, opens the explorer on ./runs and the sample runs.
+
+    \b
+    Examples:
+      seedtui run thornbury
+      seedtui report results.csv
+    """
+    if context.invoked_subcommand is None:
+        from seedtui.cli.view import start
+
+        start(context)
+
+
+def main() -> None:
+    try:
+        status = seedtui.main(prog_name="seedtui", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except SeedtuiError as error:
+        click.echo(f"Error: {error}", err=True)
+        status = 2
+    except (click.Abort, KeyboardInterrupt):
+        status = 130
+    except BrokenPipeError:
+        # The reader has what it wanted. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    sys.exit(status)

@@ -1,0 +1,129 @@
+"""What the runner asks of a pipeline, and what it offers in return."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, Protocol, Self, TypeVar
+
+from seedtui.roles import Roles
+from seedtui.trials import Arrays, Grid, Trial, TrialKey
+
+T = TypeVar("T")
+
+Workers = Literal["threads", "processes"]
+
+
+@dataclass(frozen=True)
+class JobResult:
+    trials: Sequence[Trial]
+    bundles: Mapping[str, Arrays] = field(default_factory=dict)
+    """Arrays that trials share, by name. A bundle that the run already has is kept as it is."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Files to keep, by their path inside the run."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A picklable call that computes the trials `keys`. If it raises, they are failed trials."""
+
+    keys: Sequence[TrialKey]
+    function: Callable[..., JobResult]
+    arguments: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Bytes that a sweep needs, beyond what the runner needs for any trial."""
+
+    memory_per_worker: int = 0
+    disk_per_trial: int = 0
+
+
+class Context(Protocol):
+    """The runner, as a pipeline sees it while planning jobs."""
+
+    @property
+    def workers(self) -> int:
+        """How many jobs run at once."""
+
+    def stage(self, words: str) -> None:
+        """Tell the user what is happening now."""
+
+    def stored(self, bundle: str) -> Arrays | None:
+        """A bundle that this or an earlier sweep put in the run."""
+
+    def keep(self, bundle: str, arrays: Arrays) -> None:
+        """Put a bundle in the run."""
+
+    def share(self, value: T) -> T:
+        """Send a large input to the workers once. Pass the result on as a whole argument only."""
+
+    def map(
+        self, stage: str, function: Callable[..., T], calls: Sequence[tuple[Any, ...]]
+    ) -> list[T]:
+        """Do preparatory work on the workers, with progress, and give the results in order."""
+
+
+class Pipeline(Protocol):
+    """A kind of sweep. Making one reads and checks its input, so bad input creates no run."""
+
+    name: ClassVar[str]
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], sources: Mapping[str, str]) -> Self:
+        """The pipeline again, from a run's settings and the present paths of its inputs."""
+
+    def settings(self) -> Mapping[str, Any]:
+        """Everything but the grid and the input data that decides a score, as JSON values."""
+
+    def inputs(self) -> Mapping[str, "Input"]:
+        """The data that was read, by its role, such as `table`."""
+
+    def libraries(self) -> Sequence[str]:
+        """Distributions whose versions the run records."""
+
+    def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
+        """The roles of the columns, given the names of the scores seen so far."""
+
+    def notes(self, grid: Grid) -> Sequence[str]:
+        """What was assumed or done to the input. Stored with the run and shown in its report."""
+
+    def workers(self, grid: Grid) -> Workers:
+        """Threads suit jobs that release the GIL."""
+
+    def cost(self, grid: Grid) -> Cost: ...
+
+    def code(self, grid: Grid) -> Sequence[str]:
+        """The user's own code that the sweep executes, for `resume` to show before it asks."""
+
+    def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterable[Job]:
+        """Group the missing trials into jobs. They are asked for only as workers come free."""
+
+
+@dataclass(frozen=True)
+class Input:
+    checksum: str
+    """Of the data as read, so that saving the same table another way changes nothing."""
+    path: str | None = None
+
+
+class Stopped(BaseException):
+    """Raised in a job on a thread when its sweep has been stopped."""
+
+
+_this_thread = threading.local()
+
+
+def watch_for_stop(is_stopped: Callable[[], bool]) -> None:
+    _this_thread.is_stopped = is_stopped
+
+
+def raise_if_stopped() -> None:
+    """A thread cannot be killed, so a long job calls this several times a second."""
+    if getattr(_this_thread, "is_stopped", bool)():
+        raise Stopped
+
+
+def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    for start in range(0, len(items), size):
+        yield items[start : start + size]

@@ -1,0 +1,76 @@
+"""Which column of a table of scores plays which role."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Direction = Literal["higher", "lower", "neither"]
+"""Which end of a metric is better. Reliance has no better end."""
+
+PairKind = Literal["gap", "spread_ratio", "correlation", "selection"]
+PAIR_KINDS: tuple[PairKind, ...] = ("gap", "spread_ratio", "correlation", "selection")
+
+RunFeature = Literal["overlapping_draws", "umap_splits"]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A column of scores. `name` is the column's; `label` is what sentences call it."""
+
+    name: str
+    direction: Direction = "higher"
+    label: str = ""
+
+    @property
+    def words(self) -> str:
+        return self.label or self.name
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A held-out metric, its shifted counterpart, and the findings that apply to the two."""
+
+    held_out: str
+    shifted: str
+    kinds: tuple[PairKind, ...] = PAIR_KINDS
+
+
+@dataclass(frozen=True)
+class Model:
+    """What is known of a model besides its id."""
+
+    settings: Mapping[str, str] = field(default_factory=dict)
+    task: str = ""
+    """Models are compared only with those of the same task or data set."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    metrics: tuple[Metric, ...] = ()
+    """Every column of scores, the most important first."""
+
+    pairs: tuple[Pair, ...] = ()
+    """The first pair leads the report."""
+
+    reliance: tuple[str, ...] = ()
+    """Metrics that measure reliance. Each is set against the first pair's shifted metric."""
+
+    compare_on: tuple[str, ...] = ()
+    """Metrics on which models are compared. Empty means all that have a better end."""
+
+    facts: tuple[str, ...] = ()
+    """Columns that describe a trial without scoring it: sizes, durations, a log."""
+
+    models: Mapping[str, Model] = field(default_factory=dict)
+
+    pinned: str | None = None
+    """The seed that someone would have reported."""
+
+    beside: tuple[str, ...] = ()
+    """Seeds that ran beside the sweep. They are shown, and left out of every statistic."""
+
+    features: tuple[RunFeature, ...] = ()
+    """What the analysis must know of how the trials were made."""
+
+    def metric(self, name: str) -> Metric:
+        return next(metric for metric in self.metrics if metric.name == name)

@@ -1,0 +1,81 @@
+"""What a pipeline hands to the store: trials, and the arrays that go with them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from seedtui.ids import NO_ID
+
+Arrays = Mapping[str, NDArray[Any]]
+Fact = str | int | float | bool
+
+SIDES = ("held_out", "shifted")
+
+
+class TrialKey(NamedTuple):
+    model: str
+    draw: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One (model, draw, seed). It failed if it has a `reason`."""
+
+    key: TrialKey
+    scores: Mapping[str, float] = field(default_factory=dict)
+    facts: Mapping[str, Fact] = field(default_factory=dict)
+    arrays: Arrays = field(default_factory=dict)
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The trials that a run should hold: every model on every draw with every seed."""
+
+    draws: tuple[int, ...]
+    seeds: tuple[int, ...]
+    models: tuple[str, ...] = (NO_ID,)
+    pinned: tuple[int, ...] = ()
+    """Seeds to run beside the sweep, unless they are in it. The last is the one reported."""
+
+    @property
+    def all_seeds(self) -> tuple[int, ...]:
+        return tuple(sorted({*self.seeds, *self.pinned}))
+
+    def __len__(self) -> int:
+        return len(self.models) * len(self.draws) * len(self.all_seeds)
+
+    def __iter__(self) -> Iterator[TrialKey]:
+        for draw, seed, model in product(self.draws, self.all_seeds, self.models):
+            yield TrialKey(model, draw, seed)
+
+    def grown_by(self, other: "Grid") -> "Grid":
+        return Grid(
+            draws=tuple(sorted({*self.draws, *other.draws})),
+            seeds=tuple(sorted({*self.seeds, *other.seeds})),
+            models=tuple(dict.fromkeys(self.models + other.models)),
+            pinned=tuple(seed for seed in self.pinned if seed not in other.pinned) + other.pinned,
+        )
+
+
+def predictions_array(side: str) -> str:
+    """The trial array of a classifier's answers on one side: `np.packbits(answers)`."""
+    return f"{side}_predictions"
+
+
+def labels_array(side: str) -> str:
+    """The array in a draw's bundle that holds one side's true classes, as booleans."""
+    return f"{side}_labels"
+
+
+def row_ids_array(side: str) -> str:
+    """The optional array in a draw's bundle that names one side's rows, as strings."""
+    return f"{side}_rows"
+
+
+def draw_bundle(draw: int | str) -> str:
+    return f"draw-{draw}"
