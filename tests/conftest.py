@@ -1,0 +1,52 @@
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from seedtui.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Ended:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run `seedtui ARGUMENTS` in this process, with `tmp_path` as the working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["seedtui", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Ended(ended.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def cli_process(tmp_path):
+    """Run `seedtui ARGUMENTS` as a real process in `tmp_path`. Options go to `subprocess.run`."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "seedtui", *map(str, arguments)]
+        options = {"cwd": tmp_path, "timeout": 480, **options}
+        ended = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        return Ended(ended.returncode, ended.stdout, ended.stderr)
+
+    return run
