@@ -1,0 +1,238 @@
+"""The splits of a UMAP run: their sizes, how alike they are, and whether the easy ones score well.
+
+This file also names what the UMAP pipeline stores, so that reading a run needs no pipeline.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from seedtui.roles import Metric
+from seedtui.scores import DRAW, FINISHED, MODEL, SEED, STATUS, Scores
+from seedtui.trials import draw_bundle
+
+TRAIN_ROWS, TEST_ROWS = "train_rows", "test_rows"
+DISTANCE, RANDOM_DISTANCE = "distance", "random_distance"
+FACTS = (TRAIN_ROWS, TEST_ROWS, DISTANCE, RANDOM_DISTANCE)
+
+ROWS = "rows"
+"""The array in a draw's bundle that names its rows. A split's arrays are in the same order."""
+
+EMBEDDING, SIDE, RANDOM_SIDE = "embedding", "side", "random_side"
+TRAIN, TEST, LEFT_OUT = 0, 1, -1
+
+ALIKE = 0.9
+"""Two splits are alike when their test sides share this much of their union."""
+
+_Z_95 = 1.959963984540054
+
+
+def split_bundle(draw: int | str, seed: int | str) -> str:
+    return f"split-{draw}-{seed}"
+
+
+@dataclass(frozen=True)
+class Split:
+    seed: str
+    train_rows: int
+    test_rows: int
+    distance: float
+    """Mean distance from a test row to its nearest training row, in UMAP's input."""
+    random_distance: float
+    """The same for this seed's random split."""
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How much the seeds of one draw agree on where to cut."""
+
+    distinct: int
+    """Splits that differ in at least one row."""
+    really_distinct: int
+    """What is left when splits that are `ALIKE` count as one."""
+    mean_adjusted_rand: float | None
+    """Over all pairs of seeds: 1 for the same cut, near 0 for unrelated cuts. None for one seed."""
+
+
+@dataclass(frozen=True)
+class DistanceAgainstScore:
+    """One model's score on each split, set against the split's distance."""
+
+    model: str
+    seeds: tuple[str, ...]
+    distances: tuple[float, ...]
+    scores: tuple[float, ...]
+    r: float | None
+    """Pearson r. None with fewer than three seeds, or when either side is constant."""
+    interval: tuple[float, float] | None
+    """95%, through Fisher's z. It needs four seeds."""
+    nearer_is_better: bool | None
+    """True: the good seeds were the easy ones. False: the reverse. None: they cannot tell."""
+
+
+@dataclass(frozen=True)
+class DrawSplits:
+    draw: str
+    splits: tuple[Split, ...]
+    likeness: Likeness | None
+    """None when the run's arrays are gone."""
+    against_score: tuple[DistanceAgainstScore, ...]
+    mean_distance: float
+    mean_random_distance: float
+
+    @property
+    def train_range(self) -> tuple[int, int]:
+        sizes = [split.train_rows for split in self.splits]
+        return min(sizes), max(sizes)
+
+    @property
+    def test_range(self) -> tuple[int, int]:
+        sizes = [split.test_rows for split in self.splits]
+        return min(sizes), max(sizes)
+
+
+@dataclass(frozen=True)
+class Splits:
+    """The splits on which a trial finished, without the seeds that ran beside the sweep."""
+
+    metric: Metric
+    """The score that the distances are set against."""
+    draws: tuple[DrawSplits, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """One seed's map of a draw. Rows that UMAP left disconnected are not in it."""
+
+    points: NDArray[np.float32]
+    """A row's two coordinates. Each seed has axes of its own."""
+    is_test: NDArray[np.bool_]
+    positions: NDArray[np.intp]
+    """Each point's place among the draw's rows, by which to find it in another seed's map."""
+
+
+def describe_splits(scores: Scores) -> Splits | None:
+    """None unless `scores` come from a UMAP run in which a trial has finished."""
+    roles = scores.roles
+    if "umap_splits" not in roles.features or not roles.metrics or set(FACTS) - set(roles.facts):
+        return None
+    metric = roles.metric(roles.pairs[0].shifted) if roles.pairs else roles.metrics[0]
+    finished = scores.swept[scores.swept[STATUS] == FINISHED].dropna(subset=list(FACTS))
+    draws = tuple(
+        _describe_draw(scores, str(draw), trials, metric)
+        for draw, trials in finished.groupby(DRAW, observed=True)
+    )
+    return Splits(metric, draws) if draws else None
+
+
+def embedding_of(scores: Scores, draw: str, seed: str) -> Embedding | None:
+    """What to draw for one seed, or None if the run holds no such split. It reads one file."""
+    stored = scores.arrays.bundle(split_bundle(draw, seed)) if scores.arrays else None
+    if stored is None or EMBEDDING not in stored or SIDE not in stored:
+        return None
+    positions = np.flatnonzero(stored[SIDE] != LEFT_OUT)
+    return Embedding(stored[EMBEDDING][positions], stored[SIDE][positions] == TEST, positions)
+
+
+def row_ids_of(scores: Scores, draw: str) -> NDArray[np.str_] | None:
+    """The user's names for the rows of a draw, in the order of their table."""
+    stored = scores.arrays.bundle(draw_bundle(draw)) if scores.arrays else None
+    return None if stored is None else stored.get(ROWS)
+
+
+def likeness(sides: NDArray[np.int8]) -> Likeness:
+    """Compare splits, given as a row of `TRAIN`, `TEST` and `LEFT_OUT` for each seed."""
+    distinct, first, copies = np.unique(sides, axis=0, return_index=True, return_counts=True)
+    test, train = (distinct == TEST).astype(np.float64), (distinct == TRAIN).astype(np.float64)
+    both_test = test @ test.T
+
+    pairs = np.outer(copies, copies) - np.diag(copies)
+    indices = _adjusted_rand(both_test, test @ train.T, train @ train.T)
+    mean = float(np.average(indices, weights=pairs)) if len(sides) > 1 else None
+
+    sizes = test.sum(axis=1)
+    alike = both_test >= ALIKE * (sizes[:, None] + sizes - both_test)
+    leaders: list[int] = []
+    for split in np.argsort(first):
+        if not alike[split, leaders].any():
+            leaders.append(int(split))
+    return Likeness(len(distinct), len(leaders), mean)
+
+
+def _adjusted_rand(
+    both_test: NDArray[np.float64], test_train: NDArray[np.float64], both_train: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The index of every pair of splits, from the four cells of their contingency tables."""
+
+    def pairs(*counts: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray(sum(count * (count - 1) / 2 for count in counts))
+
+    train_test = test_train.T
+    together = pairs(both_test, test_train, train_test, both_train)
+    in_first = pairs(both_test + test_train, train_test + both_train)
+    in_second = in_first.T
+    all_pairs = np.maximum(pairs(both_test + test_train + train_test + both_train), 1)
+    expected = in_first * in_second / all_pairs
+    room = (in_first + in_second) / 2 - expected
+    return np.asarray(np.divide(together - expected, room, out=np.ones_like(room), where=room > 0))
+
+
+def _describe_draw(scores: Scores, draw: str, trials: pd.DataFrame, metric: Metric) -> DrawSplits:
+    by_seed = trials.drop_duplicates(SEED).sort_values(SEED)
+    splits = tuple(
+        Split(str(seed), int(train), int(test), float(distance), float(random_distance))
+        for seed, train, test, distance, random_distance in by_seed[[SEED, *FACTS]].to_numpy()
+    )
+    sides = _sides(scores, draw, [split.seed for split in splits])
+    return DrawSplits(
+        draw,
+        splits,
+        likeness=None if sides is None else likeness(sides),
+        against_score=tuple(
+            _against_score(str(model), rows.dropna(subset=[metric.name]), metric)
+            for model, rows in trials.groupby(MODEL, observed=True)
+        ),
+        mean_distance=float(np.mean([split.distance for split in splits])),
+        mean_random_distance=float(np.mean([split.random_distance for split in splits])),
+    )
+
+
+def _sides(scores: Scores, draw: str, seeds: list[str]) -> NDArray[Any] | None:
+    sides = []
+    for seed in seeds:
+        stored = scores.arrays.bundle(split_bundle(draw, seed)) if scores.arrays else None
+        if stored is None or SIDE not in stored:
+            return None
+        sides.append(stored[SIDE])
+    return np.stack(sides) if len({side.shape for side in sides}) == 1 else None
+
+
+def _against_score(model: str, trials: pd.DataFrame, metric: Metric) -> DistanceAgainstScore:
+    distances = trials[DISTANCE].to_numpy(np.float64)
+    values = trials[metric.name].to_numpy(np.float64)
+    r = interval = nearer_is_better = None
+    if len(values) >= 3 and _varies(distances) and _varies(values):
+        r = float(np.corrcoef(distances, values)[0, 1])
+        # Points on an exact line are two splits found many times over, and prove nothing.
+        if len(values) > 3 and abs(r) < 1 - 1e-9:
+            margin = _Z_95 / math.sqrt(len(values) - 3)
+            interval = math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin)
+            if interval[0] * interval[1] > 0:
+                nearer_is_better = (r > 0) == (metric.direction == "lower")
+    return DistanceAgainstScore(
+        model,
+        tuple(map(str, trials[SEED])),
+        tuple(distances.tolist()),
+        tuple(values.tolist()),
+        r,
+        interval,
+        nearer_is_better,
+    )
+
+
+def _varies(values: NDArray[np.float64]) -> bool:
+    return bool(np.ptp(values) > 1e-12 * np.abs(values).max())
