@@ -1,0 +1,78 @@
+"""The paths and options that `view`, `report` and `check` share."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from seedtui.loading import Source
+    from seedtui.scores import Scores
+
+_ONCE, _REPEATABLE = False, True
+_OPTIONS = (
+    ("seed_col", "COL", _ONCE, "The column of seeds."),
+    ("draw_col", "COL", _ONCE, "The column of draws."),
+    ("model_col", "COL", _REPEATABLE, "A column that separates models."),
+    ("task_col", "COL", _ONCE, "The column of tasks or data sets."),
+    ("held_out", "METRIC", _ONCE, "The score from the training domain."),
+    ("shifted", "METRIC", _REPEATABLE, "A score from elsewhere, or a pattern: 'ood_*'."),
+    ("metric", "METRIC", _REPEATABLE, "Keep only this score, or a pattern."),
+    ("lower_is_better", "METRIC", _REPEATABLE, "A score whose low end is better."),
+    ("higher_is_better", "METRIC", _REPEATABLE, "A score whose high end is better."),
+    ("where", "COL=VALUE", _REPEATABLE, "Keep only the rows with this value."),
+    ("ignore", "COL", _REPEATABLE, "Leave a column out."),
+    ("pinned", "SEED", _ONCE, "The seed that you would have reported."),
+    ("each_path", "draw|model|seed", _ONCE, "What each of several paths stands for."),
+    ("step_col", "COL", _ONCE, "The column of training steps."),
+    ("at", "STEP", _ONCE, "Take the scores at this step, or at each trial's 'last'."),
+    ("best", "METRIC", _ONCE, "Take the scores at the step where this one is best."),
+    ("sheet", "NAME", _ONCE, "The sheet of a workbook."),
+    ("decimal", ".|,", _ONCE, "The decimal mark, where 1,234 could be either."),
+    ("encoding", "NAME", _ONCE, "The text encoding, if it is guessed wrongly."),
+)
+
+
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `PATH...` and the reading options, and hand it one `source`."""
+
+    @wraps(command)
+    def with_source(*args: Any, paths: tuple[str, ...], **given: Any) -> None:
+        from seedtui.loading import Source
+
+        options = {name: given.pop(name) for name, *_ in _OPTIONS}
+        command(*args, source=Source.of(*paths, **options), **given)
+
+    decorated: Callable[..., None] = with_source
+    for name, metavar, repeatable, text in reversed(_OPTIONS):
+        decorated = click.option(
+            f"--{name.replace('_', '-')}",
+            metavar=metavar,
+            multiple=repeatable,
+            help=f"{text} Repeatable." if repeatable else text,
+        )(decorated)
+    return click.argument("paths", nargs=-1, required=True, metavar="PATH...")(decorated)
+
+
+def load_with_progress(source: "Source") -> "Scores":
+    """Load, counting a large folder's files on stderr."""
+    on_terminal = sys.stderr.isatty()
+    shown = ""
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown
+        line = f"Reading files: {done:,} of {total:,}" if total else f"Finding files: {done:,}"
+        if on_terminal:
+            click.echo(f"\r{line:<{len(shown)}}", err=True, nl=False)
+            shown = line
+        elif total and not shown:
+            shown = f"Reading {total:,} files."
+            click.echo(shown, err=True)
+
+    try:
+        return source.load(show)
+    finally:
+        if on_terminal and shown:
+            click.echo(f"\r{'':<{len(shown)}}\r", err=True, nl=False)

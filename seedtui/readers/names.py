@@ -1,0 +1,179 @@
+"""What the name of a column says about it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from seedtui.readers import vocabulary as known
+from seedtui.roles import Direction
+
+
+class Kind(Enum):
+    """What a column holds, as far as its name or its place in a folder tells."""
+
+    SEED = auto()
+    DRAW = auto()
+    REPEAT = auto()
+    """A count of runs or folds, which stands in for the seed when there is none."""
+    STEP = auto()
+    MODEL = auto()
+    TASK = auto()
+    SETTING = auto()
+    PART = auto()
+    """Says which metric or which split a row's scores are."""
+    STATUS = auto()
+    SCORE = auto()
+    FACT = auto()
+    UNKNOWN = auto()
+
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_WORD = re.compile(r"[^\W_]+")
+_PHRASE = re.compile(rf"\b(?:{'|'.join(known.PHRASES)})\b")
+_SECTION = re.compile(
+    r"(?i)(params?|config|hparams|args|metrics?|summary|tags|\w+_attrs)[._/:](.+)"
+)
+
+
+@lru_cache(maxsize=65_536)
+def words(name: str) -> tuple[str, ...]:
+    """`valAcc`, `Val acc.` and `val/acc` are all (val, acc). A known phrase is one word."""
+    text = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()
+    spaced = " ".join(_WORD.findall(text))
+    return tuple(_PHRASE.sub(lambda match: known.PHRASES[match[0]], spaced).split())
+
+
+def folded(name: str) -> str:
+    """The same for two spellings of one name."""
+    return "".join(words(name)) or name
+
+
+def bare(name: str) -> str:
+    """Without what an exporter put in front: `params.lr` and `--lr` are `lr`."""
+    section = _SECTION.fullmatch(name)
+    return section[2] if section else name.lstrip("-") or name
+
+
+def measure(name: str) -> str | None:
+    """The word that says what is measured: `acc` in `val_acc1`. The last one counts."""
+    for word in reversed(words(name)):
+        for form in (word, word.rstrip("0123456789"), word.removesuffix("s")):
+            if form in known.MEASURES:
+                return known.SYNONYMS.get(form, form)
+    return None
+
+
+def direction(name: str) -> Direction:
+    said = set(words(name))
+    if "reliance" in said:
+        return "neither"
+    measures = {measure(word) for word in said}
+    # `loss_score` is a loss: a word as vague as `score` decides nothing.
+    deciding = measures if measure(name) in known.VAGUE_MEASURES else {measure(name)}
+    negated = "neg" in said and not said & {"likelihood", "loglik", "nll"}
+    return "lower" if deciding & known.LOWER_IS_BETTER and not negated else "higher"
+
+
+def is_shifted(name: str) -> bool:
+    return not known.SHIFTED.isdisjoint(words(name))
+
+
+def is_split(name: str) -> bool:
+    """Whether it names a side of the data: `train`, `dev`, `ood_test`."""
+    return not known.SPLITS.isdisjoint(words(name))
+
+
+def is_training(name: str) -> bool:
+    return not known.TRAINING.isdisjoint(words(name))
+
+
+def is_plain_value(name: str) -> bool:
+    """Whether it says no more than that the column holds numbers."""
+    return folded(name) in known.PLAIN_VALUES
+
+
+@lru_cache(maxsize=65_536)
+def kind(name: str) -> Kind:
+    section = _SECTION.fullmatch(name)
+    said = _kind_of_words(bare(name))
+    if section is None:
+        return said
+    prefix = section[1].casefold()
+    if prefix.startswith(("metric", "summary")):
+        if folded(section[2]) in ("name", "key", "type"):
+            return Kind.PART
+        return Kind.SCORE if said is Kind.UNKNOWN else said
+    if prefix == "tags" or prefix.endswith("attrs"):
+        return said if said in (Kind.SEED, Kind.DRAW, Kind.MODEL, Kind.TASK) else Kind.FACT
+    return Kind.FACT if folded(name) == "paramcount" else configured_kind(section[2])
+
+
+def configured_kind(name: str) -> Kind:
+    """The kind of a key that is known to come from a configuration, so is never a score."""
+    last = name.rsplit(".", 1)[-1]
+    for said in (_kind_of_words(name), _kind_of_words(last)):
+        if said in (Kind.SEED, Kind.DRAW, Kind.MODEL, Kind.TASK, Kind.REPEAT):
+            return said
+    return Kind.FACT if known.BOOKKEEPING.intersection(words(last)[-1:]) else Kind.SETTING
+
+
+def _kind_of_words(name: str) -> Kind:
+    said = words(name)
+    present = set(said)
+    core = "".join(word for word in said if word not in known.FILLERS)
+    if "seed" in said and not present & known.COUNTS and measure(name) is None:
+        return Kind.DRAW if present & known.DATA else Kind.SEED
+    for whole_names, meaning in _WHOLE_NAMES:
+        if core in whole_names:
+            return meaning
+    if not said or present & known.TIMES or present & known.DISPERSIONS or said[0] == "rank":
+        return Kind.FACT
+    if measure(name) is not None:
+        if said[-1] in known.STEPS and said[0] == "best":
+            return Kind.FACT
+        is_knob = said[-1] in known.KNOBS or said[0] in ("lambda", "use", "num", "n")
+        return Kind.SETTING if is_knob else Kind.SCORE
+    if present & known.BOOKKEEPING and not is_split(name):
+        return Kind.FACT
+    if present & known.TALLIES or (said[-1] in known.STEPS and said[0] in known.REACHED):
+        return Kind.FACT
+    if present & known.SETTINGS or present & known.KNOBS or present & known.COUNTS:
+        return Kind.SETTING
+    if said[-1] in known.STEPS:
+        return Kind.STEP
+    return Kind.SCORE if is_plain_value(name) else Kind.UNKNOWN
+
+
+_WHOLE_NAMES = (
+    (known.DRAWS, Kind.DRAW),
+    (known.REPEATS, Kind.REPEAT),
+    (known.STEPS, Kind.STEP),
+    (known.MODELS, Kind.MODEL),
+    (known.TASKS, Kind.TASK),
+    (known.PARTS, Kind.PART),
+    (known.STATUSES, Kind.STATUS),
+)
+
+
+def matching(pattern: str, names: Iterable[str], *, loosely: bool = False) -> list[str]:
+    """The names that a user means: exactly, in another spelling, or by `*` and `?`.
+
+    `loosely` also lets `hans` stand for `hans_acc`, when nothing is called just that.
+    """
+    names = list(names)
+    if pattern in names:
+        return [pattern]
+    if "*" in pattern or "?" in pattern:
+        glob = pattern.casefold().replace("[", "[[]")
+        return [name for name in names if fnmatchcase(name.casefold(), glob)]
+    same = [name for name in names if folded(pattern) in (folded(name), folded(bare(name)))]
+    if same or not loosely:
+        return same
+    return [name for name in names if _holds_run(words(name), words(pattern))]
+
+
+def _holds_run(whole: Sequence[str], part: Sequence[str]) -> bool:
+    return bool(part) and any(whole[at : at + len(part)] == part for at in range(len(whole)))

@@ -1,0 +1,86 @@
+"""What a user may say about their results. Each field is the command-line option of that name."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from seedtui.errors import SeedtuiError
+
+_CHOICES = {"each_path": ("draw", "model", "seed"), "decimal": (".", ",")}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    seed_col: str | None = None
+    draw_col: str | None = None
+    model_col: tuple[str, ...] = ()
+    task_col: str | None = None
+    ignore: tuple[str, ...] = ()
+    each_path: str | None = None
+    step_col: str | None = None
+    at: str | None = None
+    best: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+
+    held_out: str | None = None
+    shifted: tuple[str, ...] = ()
+    metric: tuple[str, ...] = ()
+    lower_is_better: tuple[str, ...] = ()
+    higher_is_better: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    pinned: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                raise SeedtuiError(f"{flag(name)} takes {' or '.join(map(repr, choices))}.")
+        if self.at is not None and self.best is not None:
+            raise SeedtuiError("--at and --best each choose a step. Give only one of them.")
+        for condition in self.where:
+            if "=" not in condition.lstrip("="):
+                raise SeedtuiError(f"--where takes COL=VALUE, not {condition!r}.")
+
+    def updated(self, **given: Any) -> "ReadOptions":
+        """With options as Python callers write them: one name or several, `where` as a dict."""
+        defaults = {field.name: field.default for field in fields(self)}
+        changes: dict[str, Any] = {}
+        for name, value in given.items():
+            if name not in defaults:
+                raise SeedtuiError(
+                    f"There is no option {name!r}. There are: {', '.join(defaults)}."
+                )
+            if isinstance(value, Mapping):
+                value = [f"{key}={one}" for key, some in value.items() for one in _strings(some)]
+            values = _strings(value)
+            if defaults[name] is None and len(values) > 1:
+                raise SeedtuiError(f"{name} takes one value, not {len(values)}.")
+            changes[name] = next(iter(values), None) if defaults[name] is None else values
+        return replace(self, **changes)
+
+    @property
+    def conditions(self) -> dict[str, list[str]]:
+        """The values that `where` allows in each column that it names."""
+        allowed: dict[str, list[str]] = {}
+        for condition in self.where:
+            column, _, value = condition.partition("=")
+            allowed.setdefault(column.strip(), []).append(value.strip())
+        return allowed
+
+    @property
+    def named_scores(self) -> tuple[str, ...]:
+        """The names and patterns that are said to be scores."""
+        return (*_strings(self.held_out), *self.shifted, *self.metric)
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return tuple(map(str, value))
+    return (str(value),)

@@ -1,0 +1,144 @@
+"""The words that people use in their results, as `names.words` spells them."""
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PHRASES = {
+    "out of distribution": "ood",
+    "out of domain": "ood",
+    "out of dist": "ood",
+    "out distribution": "ood",
+    "out domain": "ood",
+    "cross domain": "ood",
+    "in distribution": "iid",
+    "in domain": "iid",
+    "in dist": "iid",
+    "held out": "heldout",
+    "hold out": "heldout",
+    "holdout": "heldout",
+    "random state": "seed",
+    "randomseed": "seed",
+    "cross entropy": "xent",
+    "learning rate": "lr",
+    "data set": "dataset",
+    "standard deviation": "std",
+    "standard error": "sem",
+    "std error": "sem",
+    "std err": "sem",
+    "std dev": "std",
+    "negative log likelihood": "nll",
+    "neg log likelihood": "nll",
+    "exact match": "em",
+    "success rate": "successrate",
+    "win rate": "winrate",
+    "explained variance": "r2",
+    "exit code": "exitcode",
+    "return code": "exitcode",
+    "returncode": "exitcode",
+    "per second": "throughput",
+    "per sec": "throughput",
+    "time step": "step",
+    "time steps": "step",
+}
+
+# Scores
+
+LOWER_IS_BETTER = _set("""
+    loss error err mse rmse mae mape smape msle rmsle rmsd nrmse medae nll xent bce logloss deviance
+    perplexity ppl bpc bpb bpd wer cer eer ter ece mce brier crps fid kid lpips fpr fnr fdr regret
+    kl kld divergence cost hausdorff ade fde
+""")
+VAGUE_MEASURES = _set("score metric objective performance perf")
+MEASURES = LOWER_IS_BETTER | VAGUE_MEASURES
+MEASURES |= _set("""
+    acc accuracy bacc top1 top5 f1 fscore auc auroc auprc aupr rocauc prauc ap map mrr ndcg
+    precision recall sensitivity specificity tpr tnr ppv npv mcc kappa r2 pearson pearsonr spearman
+    spearmanr kendall corr correlation bleu rouge rougel meteor chrf cider em iou miou dice psnr
+    ssim reward return successrate winrate likelihood loglik elbo nmi ari silhouette reliance
+""")
+SYNONYMS = {"accuracy": "acc", "auroc": "auc", "rocauc": "auc", "err": "error", "ppl": "perplexity"}
+PLAIN_VALUES = _set("value values score scores result results metricvalue")
+DISPERSIONS = _set("std sd stdev stddev stderr sem ci ci95")
+
+SHIFTED = _set("shifted shift ood external corrupted")
+IN_DOMAIN = _set("heldout iid id ind internal clean unshifted")
+EVALUATION = ("test", "testing", "val", "valid", "validation", "dev", "eval", "evaluation")
+"""In the order in which they are preferred as the held-out side."""
+TRAINING = _set("train training")
+SPLITS = SHIFTED | (IN_DOMAIN - {"id"}) | TRAINING | frozenset(EVALUATION)
+
+# Whole names, once the fillers are taken out
+
+FILLERS = _set("id idx index no nr num number name key type or path")
+DRAWS = _set("draw fold cvfold kfold outerfold resample bootstrap world")
+REPEATS = _set("run trial rep repeat repetition replicate replication replica version restart")
+STEPS = _set("""
+    step globalstep trainerglobalstep steps epoch iter iteration frame frames timestep timesteps
+    totaltimesteps envsteps episode round update batch checkpoint ckpt
+""")
+MODELS = _set("""
+    model method algorithm algo alg agent arch architecture approach system variant estimator
+    classifier regressor learner backbone network net condition config configuration
+""")
+TASKS = _set("task dataset data env environment game benchmark corpus problem endpoint")
+PARTS = _set("""
+    metric measure variable tag split set subset evalset testset evalsplit datasplit partition phase
+    stage domain distribution
+""")
+STATUSES = _set("""
+    status state runstatus outcome exitcode failed crashed diverged finished completed done ok
+""")
+
+# Words within a name
+
+DATA = _set("data dataset split fold draw world cv")
+COUNTS = _set("n num nb max min")
+REACHED = _set("best last final stop stopped stopping total trained")
+KNOBS = _set("""
+    weight coef coeff coefficient scale factor fn func function type threshold margin smoothing
+    penalty tol tolerance size decay mode
+""")
+SETTINGS = _set("""
+    lr wd bs batch batchsize momentum dropout optimizer optimiser optim scheduler schedule warmup
+    epochs layers layer depth width hidden heads units neurons dim dims channels filters kernel
+    stride alpha beta beta1 beta2 gamma lambda eps epsilon tau sigma temperature temp l1 l2 reg
+    regularization activation pooling pool aggregation aggr agg reduction augmentation aug init
+    clip patience estimators trees leaves neighbors neighbours k c shots shot noise fraction frac
+    sparsity rank seq criterion solver accumulation
+""")
+TIMES = _set("""
+    time times timestamp datetime date runtime walltime wallclock duration elapsed seconds second
+    secs sec ms minutes mins hour hours hrs days latency throughput fps sps created updated started
+    ended eta
+""")
+BOOKKEEPING = _set("""
+    id uuid uid hash sha commit git url uri path dir directory folder file filename output outdir
+    logdir host hostname node user username author owner pid port job device gpu gpus cuda cpu
+    workers notes note comment comments description tags sweep project entity log reason message
+    source index idx number unnamed version timestamp date time
+""")
+TALLIES = _set("""
+    samples examples instances count support tokens flos flops params parameters memory mem vram
+    bytes mb gb norm len length wandb
+""")
+
+# Cells
+
+SUMMARIES = _set("""
+    mean means average averages avg median min minimum max maximum std sd stdev stddev sem se stderr
+    var variance range spread total totals grandtotal sum count overall all summary ci meanstd
+    meansd 95ci ci95 iqr
+""")
+FINISHED = _set("""
+    finished complete completed done ok success succeeded successful passed terminated converged
+""")
+FAILED = _set("""
+    failed fail failure crashed crash killed error errored aborted cancelled canceled timeout
+    timedout oom diverged interrupted preempted broken dnf deleted
+""")
+UNFINISHED = _set("""
+    running pending scheduled waiting queued pruned missing incomplete unfinished started paused
+    stopped skipped inprogress
+""")
