@@ -1,0 +1,177 @@
+"""Gives each column a type: numbers, or text as categories. A column in doubt stays text."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from seedtui.readers.numbers import ALWAYS_BLANK, BLANK_AMONG_NUMBERS, Numeral, clean, numeral
+from seedtui.readers.wording import quoted
+
+_PADDED_ID = re.compile(r"0\d+")
+_EXACT_WHOLE_NUMBERS = 2**53
+_PLAIN = re.compile(r"[\d.eE+\n-]*", re.ASCII)
+
+
+class Doubt(NamedTuple):
+    """Why a column of mostly numbers was not read as numbers. It matters only if it is used."""
+
+    row: int
+    problem: str
+
+
+@dataclass
+class Typed:
+    columns: dict[str, Any] = field(default_factory=dict)
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+
+
+def give_types(
+    columns: Mapping[str, Any],
+    *,
+    decimal: str | None = None,
+    blanks: Collection[str] = BLANK_AMONG_NUMBERS,
+    verbatim: bool = False,
+) -> Typed:
+    """`blanks` are the words that stand for no number. `verbatim` keeps `007` as text."""
+    found = {name: _numbers_or_text(cells, blanks) for name, cells in columns.items()}
+    texts = [column for column in found.values() if isinstance(column, _Text)]
+    marks = {mark for text in texts for mark in text.proven_marks}
+    typed = Typed()
+    for name, column in found.items():
+        if isinstance(column, _Text):
+            is_id = verbatim and any(map(_PADDED_ID.fullmatch, column.filled))
+            numbers = None if is_id else column.numbers(decimal, marks)
+            if isinstance(numbers, Doubt):
+                typed.doubts[name] = numbers
+            column = numbers if isinstance(numbers, np.ndarray) else column.categories()
+        typed.columns[name] = column
+    return typed
+
+
+def _numbers_or_text(cells: Any, blanks: Collection[str]) -> "NDArray[Any] | _Text":
+    dtype = getattr(cells, "dtype", None)
+    if isinstance(dtype, pd.CategoricalDtype):
+        given = pd.Categorical(cells)
+        return _Text(given.codes, [clean(str(label)) for label in given.categories], blanks)
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
+        return np.asarray(cells)
+    objects = pd.Series(cells, dtype=object)
+    held = pd.api.types.infer_dtype(objects, skipna=True)
+    if held in ("floating", "integer", "mixed-integer-float", "empty"):
+        try:
+            numbers = objects.to_numpy(dtype=np.float64, na_value=np.nan)
+            if held != "integer" or np.nanmax(np.abs(numbers)) < _EXACT_WHOLE_NUMBERS:
+                return _whole_if_possible(numbers) if held == "integer" else numbers
+        except OverflowError:
+            pass
+    if held != "string":
+        objects = objects.map(str, na_action="ignore")
+    codes, labels = pd.factorize(objects.to_numpy())
+    return _Text(codes, [clean(label) for label in labels], blanks)
+
+
+def _whole_if_possible(numbers: NDArray[np.float64]) -> NDArray[Any]:
+    return numbers.astype(np.int64) if np.isfinite(numbers).all() else numbers
+
+
+@dataclass
+class _Text:
+    """A column of text, held so that each distinct cell is looked at once."""
+
+    codes: NDArray[Any]
+    labels: list[str]
+    blanks: Collection[str]
+
+    @cached_property
+    def filled(self) -> dict[str, None]:
+        return {label: None for label in self.labels if label.casefold() not in self.blanks}
+
+    @cached_property
+    def numerals(self) -> dict[str, Numeral]:
+        return {label: number for label in self.filled if (number := numeral(label))}
+
+    @cached_property
+    def plain(self) -> dict[str, float] | None:
+        """The numbers, if every one is written as Python would read it. Most columns are."""
+        try:
+            if _PLAIN.fullmatch("\n".join(self.filled)):
+                return {label: float(label) for label in self.filled}
+        except ValueError:
+            pass
+        return None
+
+    @cached_property
+    def proven_marks(self) -> set[str]:
+        if self.plain is not None:
+            numbers = (numeral(label) for label in self.plain if "." in label)
+            return {"."} if any(number and number.proven_mark for number in numbers) else set()
+        if len(self.numerals) * 2 < len(self.filled):
+            return set()
+        return {mark for number in self.numerals.values() if (mark := number.proven_mark)}
+
+    def categories(self) -> "pd.Categorical[str]":
+        kept = [None if label.casefold() in ALWAYS_BLANK else label for label in self.labels]
+        codes, labels = pd.factorize(np.array([*kept, None], dtype=object))
+        return pd.Categorical.from_codes(codes[self.codes], pd.Index(labels, dtype=object))
+
+    def numbers(self, decimal: str | None, table_marks: set[str]) -> NDArray[Any] | Doubt | None:
+        """The column as numbers, or why not, or None if it is plainly text."""
+        if not self.filled:
+            is_blank = all(label.casefold() in ALWAYS_BLANK for label in self.labels)
+            return np.full(len(self.codes), np.nan) if is_blank else None
+        points = decimal == "." or self.proven_marks == {"."} or "," not in {decimal, *table_marks}
+        values = self.plain if points else None
+        if values is None:
+            if len(self.numerals) < len(self.filled):
+                return self._strays()
+            read = self._read(decimal, table_marks)
+            if isinstance(read, Doubt):
+                return read
+            values = read
+        numbers = np.array([*(values.get(label, np.nan) for label in self.labels), np.nan])
+        if not all(label.lstrip("+-").isdigit() for label in values):
+            return numbers[self.codes]
+        if np.nanmax(np.abs(numbers)) >= _EXACT_WHOLE_NUMBERS:
+            return None
+        return _whole_if_possible(numbers[self.codes])
+
+    def _read(self, decimal: str | None, table_marks: set[str]) -> dict[str, float] | Doubt:
+        marks = {decimal} if decimal else self.proven_marks
+        values = {}
+        for label, number in self.numerals.items():
+            mark = number.proven_mark or (next(iter(marks)) if len(marks) == 1 else None)
+            if mark is None and number.with_point != number.with_comma:
+                # Other columns vouch for a decimal mark, and never for a thousands mark that
+                # someone else would type as their decimal one.
+                mark = "," if "," in label else "."
+                if table_marks == {"."} or (mark == "." and "," not in table_marks):
+                    mark = "."
+                elif table_marks != {mark}:
+                    readings = f"{number.with_point:g} or {number.with_comma:g}"
+                    return self._doubt(label, f"could be {readings}")
+            values[label] = number.reading(mark or ".") or 0.0
+        if any(number.percent for number in self.numerals.values()):
+            for label, number in self.numerals.items():
+                if not number.percent and 1 < abs(values[label]) < np.inf:
+                    return self._doubt(label, "has no % sign, unlike other cells of its column")
+        return values
+
+    def _strays(self) -> Doubt | None:
+        counts = np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
+        is_number = np.array([label in self.numerals for label in self.labels])
+        is_stray = np.array([label in self.filled for label in self.labels]) & ~is_number
+        if not is_number.any() or counts[is_number].sum() < counts[is_stray].sum():
+            return None
+        others = counts[is_stray].sum() - 1
+        more = f" (nor are {others:,} more)" if others > 0 else ""
+        return self._doubt(self.labels[is_stray.argmax()], f"is not a number{more}")
+
+    def _doubt(self, label: str, problem: str) -> Doubt:
+        row = int((self.codes == self.labels.index(label)).argmax())
+        return Doubt(row, f"{quoted(label)} {problem}")

@@ -1,0 +1,13 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from seedtui.readers.blobs import Blob
+from seedtui.readers.grid import Document, Grid
+
+
+@dataclass(frozen=True)
+class Format:
+    suffixes: tuple[str, ...]
+    """Which files of a folder are worth opening."""
+    recognises: Callable[[Blob], bool]
+    read: Callable[[Blob], Grid | Document]

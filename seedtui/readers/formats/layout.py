@@ -1,0 +1,195 @@
+"""Finds the table among the rows of a sheet or a text file: past titles, under its header."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, zip_longest
+from typing import Any, NamedTuple
+
+from seedtui.errors import SeedtuiError
+from seedtui.readers import limits, names
+from seedtui.readers import vocabulary as known
+from seedtui.readers.blobs import Blob
+from seedtui.readers.grid import UNNAMED, Grid, distinct_names
+from seedtui.readers.names import Kind
+from seedtui.readers.numbers import BLANK_AMONG_NUMBERS, clean, numeral
+from seedtui.readers.wording import counted, listed, quoted
+
+SAMPLE_ROWS = 100
+_NO_VALUE = BLANK_AMONG_NUMBERS | known.FAILED | known.UNFINISHED
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    rows_above_data: int
+    notes: tuple[str, ...] = ()
+
+
+def grid_of_rows(rows: Sequence[Row], blob: Blob) -> Grid:
+    """`rows` holds no blank ones."""
+    header = find_header(rows[:SAMPLE_ROWS], blob.name)
+    blob.notes += header.notes
+    named_width = max(at + 1 for at, name in enumerate(header.names) if UNNAMED not in name)
+    body, remarks = [], []
+    for row in rows[header.rows_above_data :]:
+        if len(row.cells) == 1 < named_width and numeral(row.cells[0].strip()) is None:
+            remarks.append(row.line)
+        elif row.cells[0].startswith("# ") and not blob.verbatim:
+            remarks.append(row.line)
+        elif named_width <= len(row.cells) == len(header.names) or _fits(row, header, named_width):
+            body.append(row)
+        else:
+            raise SeedtuiError(
+                f"{blob.name}, line {row.line} has {counted(len(row.cells), 'cell')} under "
+                f"{counted(named_width, 'column name')}, so its cells cannot be placed. Mend the "
+                "line. A cell that holds the separator, such as 0,843, needs quotes."
+            )
+    if remarks:
+        blob.notes.append(f"Skipped {counted(len(remarks), 'remark')}, at line {listed(remarks)}.")
+    limits.check_shape(blob.name, len(body), len(header.names))
+    cells = list(zip_longest(*(row.cells for row in body), fillvalue=""))
+    cells += [("",) * len(body)] * (len(header.names) - len(cells))
+    columns: dict[str, Any] = dict(zip(header.names, cells, strict=False))
+    return Grid(columns, [row.line for row in body])
+
+
+def _fits(row: Row, header: Header, named_width: int) -> bool:
+    """Whether a row of another length still leaves no doubt where its cells belong."""
+    if len(row.cells) >= named_width:
+        return not "".join(row.cells[len(header.names) :]).strip()
+    return sum(numeral(cell.strip()) is not None for cell in row.cells[1:]) == 0
+
+
+def find_header(rows: Sequence[Row], name: str) -> Header:
+    if not rows:
+        raise SeedtuiError(f"{name} is empty. Check that it was written in full.")
+    limits.check_shape(name, 1, max(len(row.cells) for row in rows))
+    sample = _Sample([[clean(cell) for cell in row.cells] for row in rows])
+    at = sample.header_position()
+    if at is None:
+        if all(len(cells) == 1 for cells in sample.rows):
+            return Header(["score"], 0)
+        raise SeedtuiError(
+            f"{name} has no row of column names above line {rows[sample.first_data].line}. "
+            "Add one, such as seed,accuracy."
+        )
+    header, titles, below, notes = sample.rows[at], at, at + 1, []
+    header = [header[0].removeprefix("# "), *header[1:]]
+    if below < len(rows) and sample.is_subheading(below):
+        if sample.is_ambiguous(header):
+            header = _joined(header, sample.rows[below])
+        else:
+            notes.append(f"Skipped line {rows[below].line}, taken for a row of units.")
+        below += 1
+    elif at and _names_groups(sample.rows[at - 1], header, sample):
+        header, titles = _joined(sample.rows[at - 1], header), at - 1
+    if titles:
+        first = quoted(next(filter(None, sample.rows[0]), ""))
+        notes.append(f"Skipped {counted(titles, 'line')} above the header, from {first}.")
+    repeated = {cell for cell in header if cell and header.count(cell) > 1}
+    notes += [f"Several columns are called {quoted(cell)}." for cell in sorted(repeated)]
+    return Header(distinct_names(header), below, tuple(notes))
+
+
+def _names_groups(above: list[str], header: list[str], sample: "_Sample") -> bool:
+    return any(above[1:]) and len(above) <= len(header) and sample.is_ambiguous(header)
+
+
+def _joined(groups: list[str], header: list[str]) -> list[str]:
+    """A group's name stands over its first column only."""
+    pairs = list(zip_longest(groups, header, fillvalue=""))
+    spread = accumulate((group for group, _ in pairs), lambda last, group: group or last)
+    return [
+        f"{group} {name}".strip() if name else own
+        for group, (own, name) in zip(spread, pairs, strict=True)
+    ]
+
+
+class _Sample:
+    """The first rows, and which of their cells are numbers."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.rows = rows
+        self.numbers = [{at for at, cell in enumerate(row) if numeral(cell)} for row in rows]
+        self.words = [
+            {at for at, cell in enumerate(row) if cell.casefold() not in _NO_VALUE} - numbers
+            for row, numbers in zip(rows, self.numbers, strict=True)
+        ]
+        # Titles are at the top, so the lower rows show what the columns hold.
+        lower = range(len(rows) // 2, len(rows))
+        self.used = {at for row in lower for at, cell in enumerate(rows[row]) if cell}
+        self.numeric = {
+            at
+            for at in self.used
+            if sum(at in self.numbers[row] for row in lower)
+            >= max(1, sum(at in self.words[row] for row in lower))
+        }
+        self.first_data = next(
+            (row for row in range(len(rows)) if self._is_data(row)), len(rows) - 1
+        )
+
+    def _is_data(self, row: int) -> bool:
+        numbers, words = self.numbers[row] & self.numeric, self.words[row] & self.numeric
+        return len(numbers) > len(words) and self._is_full(row)
+
+    def _is_full(self, row: int) -> bool:
+        return sum(map(bool, self.rows[row])) * 2 > len(self.used)
+
+    def header_position(self) -> int | None:
+        full = [row for row in range(len(self.rows)) if self._is_full(row)]
+        if not self.numeric:
+            return full[0] if full else 0
+        above = [row for row in full if row < self.first_data and self.words[row]]
+        if above:
+            return max(above, key=self._likeness_to_header)
+        return self.first_data if self._has_numbers_for_names(self.first_data) else None
+
+    def _likeness_to_header(self, row: int) -> tuple[int, int, int]:
+        cells = self.rows[row]
+        named = {cells[at] for at in self.words[row]}
+        return (
+            len(self.words[row] & self.numeric) * 2 > len(self.numeric),
+            sum(names.kind(name) is not Kind.UNKNOWN for name in named) + len(named),
+            -row,
+        )
+
+    def _has_numbers_for_names(self, row: int) -> bool:
+        """As in `model,0,1,2`, where each seed is a column."""
+        numbers = [self.rows[row][at] for at in self.numbers[row]]
+        later = (
+            cells[at]
+            for cells in self.rows[row + 1 :]
+            for at in self.numbers[row]
+            if at < len(cells)
+        )
+        has_a_name = any(
+            names.kind(self.rows[row][at]) is not Kind.UNKNOWN for at in self.words[row]
+        )
+        return (
+            all(map(str.isdigit, numbers))
+            and len(set(numbers)) == len(numbers) > 1
+            and (has_a_name or not any(map(str.isdigit, later)))
+        )
+
+    def is_subheading(self, row: int) -> bool:
+        """Whether it has words, and no number, where the rows below have numbers."""
+        return (
+            row < self.first_data
+            and not self.numbers[row]
+            and len(self.rows[row]) > 1
+            and bool(self.words[row] & self.numeric)
+            and (
+                len(self.words[row] & self.numeric) * 2 >= len(self.numeric)
+                or not self.words[row] - self.numeric
+            )
+        )
+
+    def is_ambiguous(self, header: list[str]) -> bool:
+        """Whether it takes a second row to tell the columns apart."""
+        cells = [header[at] if at < len(header) else "" for at in self.used]
+        return len(set(cells)) < len(cells) or any(not cell for cell in header[1:-1])

@@ -1,0 +1,84 @@
+"""Excel workbooks, through openpyxl. Formulas give the values that were saved with them."""
+
+import io
+import warnings
+from typing import Any
+
+from seedtui.errors import SeedtuiError
+from seedtui.readers import limits, names
+from seedtui.readers.blobs import Blob
+from seedtui.readers.formats.base import Format
+from seedtui.readers.formats.layout import Row, grid_of_rows
+from seedtui.readers.grid import Grid
+from seedtui.readers.numbers import numeral
+from seedtui.readers.wording import named, quoted
+
+
+def _read(blob: Blob) -> Grid:
+    try:
+        sheets = _sheets(blob)
+    except SeedtuiError:
+        raise
+    except Exception as error:  # openpyxl lets the errors of zip, XML and its own checks through.
+        raise SeedtuiError(
+            f"{blob.name} is a zip archive or a damaged workbook. Unpack it, or save it again."
+        ) from error
+    if not sheets:
+        raise SeedtuiError(f"{blob.name} is empty. Check that it was saved in full.")
+    title = _chosen(sheets, blob)
+    if len(sheets) > 1 and blob.options.sheet is None:
+        fix = "" if blob.verbatim else " Choose another with --sheet."
+        others = named(other for other in sheets if other != title)
+        blob.notes.append(f"Read the sheet {quoted(title)}, and not {others}.{fix}")
+    width = max(len(row.cells) for row in sheets[title])
+    limits.check_shape(blob.name, len(sheets[title]), width)
+    rows = [Row(line, cells + [""] * (width - len(cells))) for line, cells in sheets[title]]
+    return grid_of_rows(rows, blob)
+
+
+def _sheets(blob: Blob) -> dict[str, list[Row]]:
+    import zipfile
+
+    import openpyxl
+
+    size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(blob.data)).infolist())
+    limits.check_bytes(f"{blob.name}, unpacked,", size, limits.MAX_DOCUMENT_BYTES)
+    sheets = {}
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        book = openpyxl.load_workbook(io.BytesIO(blob.data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            # The size that a sheet declares is often wrong.
+            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            rows = [
+                Row(line, [_text(cell) for cell in cells])
+                for line, cells in enumerate(sheet.iter_rows(values_only=True), 1)
+                if any(cell is not None for cell in cells)
+            ]
+            if rows and (sheet.sheet_state == "visible" or blob.options.sheet):
+                sheets[sheet.title] = rows
+    return sheets
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float) and (number := numeral(repr(cell))) and not number.proven_mark:
+        # One more zero shows that the point of 1.234 is a decimal one.
+        return f"{cell!r}0" if "e" not in repr(cell) else repr(cell)
+    return "" if cell is None else str(cell)
+
+
+def _chosen(sheets: dict[str, list[Row]], blob: Blob) -> str:
+    """The sheet asked for, or else the first that is more than a cover page."""
+    if blob.options.sheet is not None:
+        for title in names.matching(blob.options.sheet, sheets):
+            return title
+        raise SeedtuiError(
+            f"{blob.name} has no sheet {quoted(blob.options.sheet)}. It has {named(sheets, 30)}."
+        )
+    numbers = {
+        title: sum(numeral(cell) is not None for row in rows[:100] for cell in row.cells)
+        for title, rows in sheets.items()
+    }
+    return next(title for title in sheets if numbers[title] * 4 >= max(numbers.values()))
+
+
+FORMAT = Format((".xlsx", ".xlsm"), lambda blob: blob.data.startswith(b"PK\x03\x04"), _read)

@@ -1,0 +1,72 @@
+"""What a format returns: cells as they were saved, before any is given a type or a meaning."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from seedtui.readers import limits
+from seedtui.readers.names import Kind
+
+UNNAMED = "Unnamed: "
+"""With its position, the name of a column that has none. pandas writes the same."""
+
+
+@dataclass
+class Grid:
+    columns: dict[str, Any]
+    """Lists or arrays, all of one length."""
+    lines: Sequence[int] | None = None
+    """Where each row is in its file."""
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    """What the structure says of a column, which counts for more than its name."""
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def place(self, row: int) -> str:
+        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+
+    @classmethod
+    def of_records(cls, records: Sequence[Mapping[str, Any]], name: str) -> "Grid":
+        keys = dict.fromkeys(key for record in records for key in record)
+        limits.check_shape(name, len(records), len(keys))
+        return cls({key: [record.get(key) for record in records] for key in keys})
+
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame) -> "Grid":
+        """An index that has a name, or holds text, is a column like the others."""
+        levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+        kept = [
+            level
+            for level in levels
+            if level.name not in frame.columns
+            and (level.name is not None or not pd.api.types.is_integer_dtype(level))
+        ]
+        labels = [*(level.name for level in kept), *frame.columns]
+        cells = [*(level.to_series() for level in kept), *(cells for _, cells in frame.items())]
+        return cls(dict(zip(distinct_names(map(_label, labels)), cells, strict=True)))
+
+
+@dataclass
+class Document:
+    """Nested lists and dicts, as JSON and YAML hold them."""
+
+    value: Any
+
+
+def distinct_names(header: Iterable[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for position, given in enumerate(header):
+        name, copy = given or f"{UNNAMED}{position}", 1
+        while name in names:
+            copy += 1
+            name = f"{given} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def _label(label: object) -> str:
+    pieces = label if isinstance(label, tuple) else (label,)
+    return " ".join(str(piece) for piece in pieces if piece is not None).strip()

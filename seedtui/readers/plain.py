@@ -1,0 +1,69 @@
+"""Any table as a DataFrame, with no meaning given to it: the input of a pipeline."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from seedtui.errors import SeedtuiError
+from seedtui.readers import names
+from seedtui.readers.blobs import Blob, read_bytes
+from seedtui.readers.cells import give_types
+from seedtui.readers.documents import grid_of
+from seedtui.readers.formats import parse
+from seedtui.readers.grid import UNNAMED, Grid
+from seedtui.readers.numbers import SPREADSHEET_ERRORS, clean
+from seedtui.readers.options import ReadOptions
+from seedtui.readers.table import Table
+from seedtui.readers.wording import counted, quoted
+
+_LABEL_WORDS = frozenset(
+    ["id", "name", "code", "number", "no", "smiles", "notes", "comment", "unnamed"]
+)
+
+
+def read_table(
+    path: str | Path, *, as_text: Iterable[str] = (), strip: bool = True
+) -> pd.DataFrame:
+    """Every data row, in order. A column is numeric, or stripped text with NaN for blanks.
+
+    A column of numbers with a stray word is an error, unless its name says that it holds ids or
+    `as_text` names it: then it is text. `attrs["notes"]` says what was skipped or assumed.
+    Without `strip`, text keeps the spaces that follow it.
+    """
+    blob = Blob(str(path), read_bytes(path, str(path)), ReadOptions(), verbatim=True)
+    grid = grid_of(parse(blob), blob.name, of_one_trial=True)
+    if not len(grid):
+        raise SeedtuiError(f"{path} has column names and no rows. Check that it was saved in full.")
+    typed = give_types(grid.columns, verbatim=True)
+    table = Table(blob.name, pd.DataFrame(typed.columns), grid.place, doubts=typed.doubts)
+    excused = {column for pattern in as_text for column in names.matching(pattern, grid.columns)}
+    for column in typed.doubts:
+        if column not in excused and _LABEL_WORDS.isdisjoint(names.words(column)):
+            raise table.doubt_about(column, "Mend the cell, or leave it blank.")
+
+    columns = {}
+    for column in grid.columns:
+        cells = table.frame[column]
+        if not table.is_numeric(column):
+            text = cells.to_numpy(dtype=object)
+            if not strip:
+                text = np.where(cells.isna(), text, [str(cell) for cell in grid.columns[column]])
+            columns[column] = pd.Series(text)
+        elif cells.notna().any() or not column.startswith(UNNAMED):
+            columns[column] = cells
+            blob.notes += _errors_read_as_blank(grid, column, cells.isna().to_numpy())
+    frame = pd.DataFrame(columns).dropna(how="all").reset_index(drop=True)
+    frame.attrs["notes"] = tuple(blob.notes)
+    return frame
+
+
+def _errors_read_as_blank(grid: Grid, column: str, blank: NDArray[np.bool_]) -> list[str]:
+    written = np.asarray(grid.columns[column], dtype=object)[blank] if blank.any() else []
+    errors = [cell for cell in written if clean(str(cell)).casefold() in SPREADSHEET_ERRORS]
+    if not errors:
+        return []
+    count = counted(len(errors), "spreadsheet error")
+    return [f"Read {count} in {quoted(column)}, such as {errors[0]}, as blank."]
