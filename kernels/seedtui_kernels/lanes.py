@@ -1,0 +1,83 @@
+"""How networks and rows are laid out for the vector kernels.
+
+One network has too little work to fill a register, so a block holds sixteen, one in each lane.
+Hidden units go four to a group, which gives the processor four independent chains to overlap.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seedtui_kernels.compiling import helper
+from seedtui_kernels.networks import Networks
+from seedtui_kernels.vectors import aligned_zeros, load_columns, store
+
+LANES = 16
+GROUP = 4
+WIDTH = GROUP * LANES
+
+STRETCH = 255
+"""The most rows whose offsets a kernel lists at once. The list must stay in the first cache."""
+
+MAX_CELLS = 2**32
+"""Row offsets are 32 bits."""
+
+
+def blocks(count: int) -> Iterator[NDArray[np.intp]]:
+    """The network in each lane of each block. Spare lanes repeat the last network."""
+    for first in range(0, count, LANES):
+        yield np.minimum(np.arange(first, first + LANES), count - 1)
+
+
+def pack_block(
+    networks: Networks, lanes: NDArray[np.intp]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Weights as (groups, inputs + 2, GROUP, LANES), and the output biases.
+
+    The units that fill up the last group have zero weights, so no gradient ever moves them.
+    """
+    _, hidden, per_unit = networks.units.shape
+    groups = -(-hidden // GROUP)
+    padded = np.zeros((LANES, groups * GROUP, per_unit), np.float32)
+    padded[:, :hidden] = networks.units[lanes]
+    weights = aligned_zeros(groups, per_unit, GROUP, LANES)
+    weights[:] = padded.reshape(LANES, groups, GROUP, per_unit).transpose(1, 3, 2, 0)
+    return weights, networks.output_bias[lanes].astype(np.float32)
+
+
+def unpack_units(weights: NDArray[np.float32], hidden: int) -> NDArray[np.float32]:
+    return weights.transpose(3, 0, 2, 1).reshape(LANES, -1, weights.shape[1])[:, :hidden]
+
+
+def pack_rows(
+    networks: Networks, inputs: NDArray[np.floating], sets: NDArray[np.integer]
+) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    """Check (sets, rows, inputs) and pad each row to a multiple of four, with room for a target.
+
+    Also gives the offset of each network's set. The kernels check no bounds, so this must.
+    """
+    if inputs.ndim != 3 or inputs.shape[1] < 1 or inputs.shape[2] != networks.inputs:
+        raise ValueError(f"inputs must be (sets, rows, {networks.inputs}), not {inputs.shape}")
+    if sets.shape != (len(networks),) or ((sets < 0) | (sets >= len(inputs))).any():
+        raise ValueError("each network needs the index of one of the sets")
+    count, rows, columns = *inputs.shape[:2], networks.inputs // 4 * 4 + 4
+    if count * rows * columns > MAX_CELLS:
+        raise ValueError(f"the inputs have more than {MAX_CELLS} cells")
+    table = aligned_zeros(count, rows, columns)
+    table[:, :, : networks.inputs] = inputs
+    return table, sets.astype(np.int64) * (rows * columns)
+
+
+@helper
+def fetch_rows(
+    table: NDArray[np.float32],
+    starts: NDArray[np.uint32],
+    step: int,
+    scale: float,
+    out: NDArray[np.float32],
+    at: int,
+) -> None:
+    """Put each lane's row, times `scale`, into `out` from `at` on, as one vector a column."""
+    for column in range(0, table.shape[2], 4):
+        store(out, at + column * LANES, load_columns(table, column, starts, step, LANES) * scale)

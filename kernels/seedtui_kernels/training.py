@@ -1,0 +1,197 @@
+"""Plain SGD, one row a step, on sixteen networks at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seedtui_kernels.activation import sigmoid, tanh
+from seedtui_kernels.compiling import helper, kernel
+from seedtui_kernels.lanes import (
+    LANES,
+    STRETCH,
+    WIDTH,
+    blocks,
+    fetch_rows,
+    pack_block,
+    pack_rows,
+    unpack_units,
+)
+from seedtui_kernels.networks import Networks
+from seedtui_kernels.streams import shuffle
+from seedtui_kernels.vectors import add_halves, aligned_zeros, fma, load, store, zero_below, zeros
+
+Loss = Literal["log", "squared"]
+"""Log loss on the output as a logit, or half the squared error."""
+
+_WEIGHT_UPDATES_PER_CALL = 20_000_000  # Some 50 ms: Ctrl-C has to wait for a call to return.
+_NEGLIGIBLE_WEIGHT = 1e-12  # Left to decay, it would become denormal and slow every step.
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    learning_rate: float
+    l2: float
+    """Times a weight, it is added to that weight's gradient. Biases have none."""
+    loss: Loss
+
+
+def train(
+    networks: Networks,
+    inputs: NDArray[np.floating],
+    targets: NDArray[np.number | np.bool_],
+    sets: NDArray[np.integer],
+    streams: NDArray[np.int64],
+    schedule: Schedule,
+    between_calls: Callable[[], None] = lambda: None,
+) -> Networks:
+    """Train network k on `inputs[sets[k]]`, shuffled before each epoch by `streams[k]`.
+
+    Shuffling starts where `initial_networks` leaves a stream. Neighbours with the same stream
+    share their shuffles, which is faster. `between_calls` may raise to stop the training.
+    """
+    table, set_starts = pack_rows(networks, inputs, sets)
+    if targets.shape != inputs.shape[:2] or streams.shape != sets.shape:
+        raise ValueError("each row needs one target, and each network one stream")
+    table[:, :, networks.inputs] = targets
+    rows, hidden = inputs.shape[1], networks.units.shape[1]
+
+    # Within a stretch, decay must not shrink the weights by more than about half.
+    shrinkage = schedule.learning_rate * schedule.l2
+    stretch = STRETCH if shrinkage * STRETCH < 0.5 else max(1, int(0.5 / shrinkage))
+    stretches = schedule.epochs * -(-rows // stretch)
+    per_call = max(1, _WEIGHT_UPDATES_PER_CALL // (networks.weight_count * min(stretch, rows)))
+
+    trained = Networks(np.empty_like(networks.units), np.empty_like(networks.output_bias))
+    for lanes in blocks(len(networks)):
+        weights, output_bias = pack_block(networks, lanes)
+        distinct, order_of_lane = np.unique(streams[lanes].astype(np.int64), return_inverse=True)
+        orders = np.tile(np.arange(rows, dtype=np.uint32), (len(distinct), 1))
+        scratch = (
+            np.empty(rows, np.uint32),
+            np.zeros((LANES, STRETCH + 1), np.uint32),
+            aligned_zeros(2, table.shape[2], LANES),
+            aligned_zeros(len(weights), WIDTH),
+        )
+        for first in range(0, stretches, per_call):
+            between_calls()
+            _train_stretches(
+                (weights, output_bias),
+                (table, set_starts[lanes]),
+                (orders, order_of_lane, distinct, 2 * networks.weight_count),
+                (first, min(first + per_call, stretches), stretch),
+                (float(schedule.learning_rate), 1.0 - shrinkage, schedule.loss == "log"),
+                scratch,
+            )
+        trained.units[lanes] = unpack_units(weights, hidden)
+        trained.output_bias[lanes] = output_bias
+    return trained
+
+
+_Floats = NDArray[np.float32]
+_Rows = NDArray[np.uint32]
+
+
+@kernel
+def _train_stretches(
+    block: tuple[_Floats, _Floats],
+    data: tuple[_Floats, NDArray[np.int64]],
+    shuffles: tuple[_Rows, NDArray[np.intp], NDArray[np.int64], int],
+    span: tuple[int, int, int],
+    descent: tuple[float, float, bool],
+    scratch: tuple[_Rows, _Rows, _Floats, _Floats],
+) -> None:
+    table, set_starts = data
+    orders, order_of_lane, streams, stream_position = shuffles
+    first, stop, stretch = span
+    swaps, starts, recent_rows, activations = scratch
+    _, rows, columns = table.shape
+    per_epoch = (rows + stretch - 1) // stretch
+
+    for index in range(first, stop):
+        epoch, first_row = index // per_epoch, index % per_epoch * stretch
+        if first_row == 0:
+            for k in range(len(streams)):
+                shuffle(orders[k], streams[k], stream_position + epoch * (rows - 1), swaps)
+        steps = min(stretch, rows - first_row)
+        for lane in range(LANES):
+            order, set_start = orders[order_of_lane[lane], first_row:], set_starts[lane]
+            for step in range(steps):
+                starts[lane, step] = set_start + order[step] * columns
+            starts[lane, steps] = set_start  # Any row will do for the pass that only updates.
+        _descend(block, table, starts, steps, descent, recent_rows, activations)
+
+
+@helper
+def _descend(
+    block: tuple[_Floats, _Floats],
+    table: _Floats,
+    starts: _Rows,
+    steps: int,
+    descent: tuple[float, float, bool],
+    recent_rows: _Floats,
+    activations: _Floats,
+) -> None:
+    """Take `steps` steps. Two rearrangements leave two multiply-adds for each weight.
+
+    Each pass over the weights applies the previous row's update and feeds the next row forward.
+    And decay shrinks one shared `scale`: a true weight is the stored one times `scale`.
+    """
+    weights, output_bias = block
+    learning_rate, decay, is_log_loss = descent
+    inputs = weights.shape[1] - 2
+    this_row, last_row = 0, table.shape[2] * LANES
+    scale = last_scale = 1.0
+    bias = load(output_bias, 0, LANES)
+    push = zeros(LANES)  # The last row's error, times -learning_rate / scale.
+
+    for step in range(steps + 1):
+        fetch_rows(table, starts, step, scale, recent_rows, this_row)
+        total = zeros(WIDTH)
+        for group in range(len(weights)):
+            first_at = group * (inputs + 2) * WIDTH
+            bias_at = first_at + inputs * WIDTH
+            output_at = bias_at + WIDTH
+
+            activation = load(activations, group * WIDTH, WIDTH)
+            output_weight = load(weights, output_at, WIDTH)
+            pull = output_weight * fma(activation, activation, -1.0) * (push * -1.0)
+            output_weight = fma(activation, push, output_weight)
+            store(weights, output_at, output_weight)
+            summed = fma(pull, scale * last_scale, load(weights, bias_at, WIDTH))
+            store(weights, bias_at, summed)
+            for column in range(inputs):
+                at = first_at + column * WIDTH
+                last_input = load(recent_rows, last_row + column * LANES, LANES)
+                weight = fma(pull, last_input, load(weights, at, WIDTH))
+                store(weights, at, weight)
+                summed = fma(weight, load(recent_rows, this_row + column * LANES, LANES), summed)
+
+            activation = tanh(summed)
+            store(activations, group * WIDTH, activation)
+            total = fma(activation, output_weight, total)
+        if step == steps:
+            break
+
+        output = fma(add_halves(add_halves(total)), scale, bias)
+        prediction = sigmoid(output) if is_log_loss else output
+        error = fma(load(recent_rows, this_row + inputs * LANES, LANES), -1.0 / scale, prediction)
+        bias = fma(error, -learning_rate, bias)
+        last_scale, scale = scale, scale * decay
+        push = error * (-learning_rate / scale)
+        this_row, last_row = last_row, this_row
+
+    store(output_bias, 0, bias)
+    _apply_scale(weights, scale)
+
+
+@helper
+def _apply_scale(weights: _Floats, scale: float) -> None:
+    groups, per_unit = weights.shape[:2]
+    for vector in range(groups * per_unit):
+        is_bias = vector % per_unit == per_unit - 2
+        scaled = load(weights, vector * WIDTH, WIDTH) * (1.0 if is_bias else scale)
+        store(weights, vector * WIDTH, zero_below(scaled, _NEGLIGIBLE_WEIGHT))
