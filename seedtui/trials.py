@@ -62,6 +62,15 @@ class Grid:
         )
 
 
+@dataclass(frozen=True)
+class Input:
+    """Data that a pipeline read."""
+
+    checksum: str
+    """Of the data as read, so that saving the same table another way changes nothing."""
+    path: str | None = None
+
+
 def predictions_array(side: str) -> str:
     """The trial array of a classifier's answers on one side: `np.packbits(answers)`."""
     return f"{side}_predictions"

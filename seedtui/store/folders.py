@@ -1,0 +1,76 @@
+"""Where runs are, and what their files are called."""
+
+import itertools
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from importlib import import_module
+from pathlib import Path
+from typing import IO
+
+from seedtui.ids import natural_key
+
+MANIFEST = "run.json"
+TRIALS = "trials.jsonl"
+ARRAYS = "arrays"
+DRAFT_SUFFIX = ".draft"
+
+DEFAULT_PARENT = Path("runs")
+
+
+def is_run(path: Path) -> bool:
+    """Whether a folder is one of ours, even a damaged one. Other tools write `run.json` too."""
+    try:
+        if (path / TRIALS).is_file() and (path / MANIFEST).is_file():
+            return True
+        for name, mark in (MANIFEST, b'"seedtui"'), (TRIALS, b'"status":"finished","scores":{'):
+            if (path / name).is_file():
+                with (path / name).open("rb") as file:
+                    return mark in file.read(4096)
+    except OSError:
+        pass
+    return False
+
+
+def runs_under(folder: Path) -> list[Path]:
+    """The runs directly inside a folder, the most recently written first."""
+    try:
+        runs = [path for path in folder.iterdir() if is_run(path)]
+        return sorted(runs, key=lambda run: max(f.stat().st_mtime for f in run.iterdir()))[::-1]
+    except OSError:
+        return []
+
+
+def sample_runs() -> dict[str, Path]:
+    runs = runs_under(Path(str(import_module("seedtui_samples").__file__)).parent)
+    return {run.name: run for run in sorted(runs, key=lambda run: natural_key(run.name))}
+
+
+def make_new_folder(pipeline: str) -> Path:
+    stem = f"{pipeline}-{datetime.now():%Y%m%d-%H%M%S}"
+    DEFAULT_PARENT.mkdir(exist_ok=True)
+    for attempt in itertools.count(1):
+        folder = DEFAULT_PARENT / (stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = False) -> Iterator[IO[bytes]]:
+    """Write a file so that a reader, or a crash, sees all of it or none."""
+    draft = path.with_name(uuid.uuid4().hex + DRAFT_SUFFIX)
+    try:
+        with draft.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,98 @@
+"""`trials.jsonl`: one line a trial, only ever appended to. A trial's last line is the true one."""
+
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from seedtui.ids import NO_ID
+from seedtui.scores import FAILED, FINISHED
+from seedtui.store.folders import TRIALS
+from seedtui.store.manifest import damaged
+from seedtui.trials import Fact, Trial, TrialKey
+
+Place = tuple[str, int]
+"""The bundle that holds a trial's arrays, and its row there."""
+
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+_decode = json.JSONDecoder().decode
+_NUMBERS = frozenset({int, float, type(None)})
+_FACTS = _NUMBERS | {str, bool}
+
+
+class Entry(NamedTuple):
+    line: int
+    key: TrialKey
+    scores: dict[str, float | None]
+    facts: dict[str, Fact | None]
+    reason: str | None
+    place: Place | None
+
+
+def line_of(trial: Trial, place: Place | None) -> bytes:
+    model, draw, seed = trial.key
+    record: dict[str, Any] = {} if model == NO_ID else {"model": model}
+    record |= {"draw": draw, "seed": seed}
+    if trial.reason is None:
+        scores = {name: _strict(float(score)) for name, score in trial.scores.items()}
+        record |= {"status": FINISHED, "scores": scores}
+    else:
+        record |= {"status": FAILED, "reason": trial.reason}
+    if trial.facts:
+        record["facts"] = {name: _strict(fact) for name, fact in trial.facts.items()}
+    if place is not None:
+        record["arrays"] = place
+    return _encode(record).encode() + b"\n"
+
+
+def read_journal(folder: Path) -> bytes:
+    """The journal, without the half line that a crash or a writer at work leaves at its end."""
+    path = folder / TRIALS
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise damaged(path, error.strerror or "it cannot be read") from error
+    whole = content.rfind(b"\n") + 1
+    try:
+        json.loads(content[whole:])
+    except (ValueError, RecursionError):
+        return content[:whole]
+    return content
+
+
+def entries(folder: Path, journal: bytes) -> Iterator[Entry]:
+    for number, line in enumerate(journal.decode("utf-8-sig", "replace").split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            yield _parse(number, _decode(line))
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            raise bad_line(folder, number, "is not a trial") from error
+
+
+def bad_line(folder: Path, number: int, fault: str) -> Exception:
+    fix = "Delete that line and `seedtui resume` the run"
+    return damaged(folder / TRIALS, f"line {number} {fault}", fix)
+
+
+def _parse(number: int, record: dict[str, Any]) -> Entry:
+    key = TrialKey(record.get("model", NO_ID), record["draw"], record["seed"])
+    finished = {FINISHED: True, FAILED: False}[record["status"]]
+    scores, facts = record["scores"] if finished else {}, record.get("facts", {})
+    place = None
+    if "arrays" in record:
+        bundle, row = record["arrays"]
+        place = str(bundle), int(row)
+    if not (
+        (type(key.model), type(key.draw), type(key.seed)) == (str, int, int)
+        and _NUMBERS.issuperset(map(type, scores.values()))
+        and _FACTS.issuperset(map(type, facts.values()))
+    ):
+        raise TypeError
+    return Entry(number, key, scores, facts, None if finished else str(record["reason"]), place)
+
+
+def _strict(value: Any) -> Any:
+    value = value.item() if hasattr(value, "item") else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,193 @@
+"""`run.json`: what a run is, which trials it should hold, and the roles of their scores."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from seedtui.errors import SeedtuiError
+from seedtui.ids import format_ids, parse_ids
+from seedtui.roles import PAIR_KINDS, Direction, Metric, Model, Pair, Roles
+from seedtui.scores import RESERVED_COLUMNS
+from seedtui.store.folders import MANIFEST, replacing
+from seedtui.trials import Grid, Input
+
+T = TypeVar("T")
+
+FORMAT = 1
+MAX_TRIALS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Manifest:
+    pipeline: str
+    settings: Mapping[str, Any]
+    inputs: Mapping[str, Input]
+    """Their paths are relative to the run."""
+    versions: Mapping[str, str]
+    grid: Grid
+    roles: Roles
+    notes: tuple[str, ...] = ()
+    """The pipeline's. Each sweep writes them afresh."""
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """Notes on what happened in a sweep, by topic. They outlast it."""
+
+    def differences(self, other: "Manifest") -> list[str]:
+        """How `other` differs in what identifies a run: all but its models, draws and seeds."""
+        if other.pipeline != self.pipeline:
+            return [f"it is a {self.pipeline} run, not a {other.pipeline} run"]
+        stored, asked = _flattened(self.settings), _flattened(other.settings)
+        changes = [
+            f"{name[-1].replace('_', ' ')} is {_shown(stored.get(name))} there "
+            f"and {_shown(asked.get(name))} here"
+            for name in stored | asked
+            if stored.get(name) != asked.get(name)
+        ]
+        before, now = (
+            {role: found.checksum for role, found in manifest.inputs.items()}
+            for manifest in (self, other)
+        )
+        changed = [role for role in before | now if before.get(role) != now.get(role)]
+        return changes + [f"its {role.replace('_', ' ')} held other data" for role in changed]
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    grid, roles = manifest.grid, asdict(manifest.roles)
+    del roles["pinned"], roles["beside"]  # They follow from the grid.
+    content = {
+        "made_by": "seedtui",
+        "format": FORMAT,
+        "pipeline": manifest.pipeline,
+        "settings": manifest.settings,
+        "inputs": {role: asdict(found) for role, found in manifest.inputs.items()},
+        "versions": manifest.versions,
+        "models": grid.models,
+        "draws": format_ids(grid.draws),
+        "seeds": format_ids(grid.seeds),
+        "pinned": grid.pinned,
+        "roles": roles,
+        "notes": manifest.notes,
+        "remarks": manifest.remarks,
+    }
+    with replacing(folder / MANIFEST, durable=True) as file:
+        file.write(json.dumps(content, indent=2, allow_nan=False).encode() + b"\n")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        content = _checked(json.loads(path.read_bytes()), dict)
+        version = _checked(content["format"], int)
+        if version <= FORMAT:
+            return _parse(content)
+    except OSError as error:
+        raise damaged(path, error.strerror or "it cannot be read") from error
+    except KeyError as error:
+        raise damaged(path, f"it has no {error}") from error
+    except (ValueError, TypeError, RecursionError, SeedtuiError) as error:
+        raise damaged(path, str(error).rstrip(".")) from error
+    raise SeedtuiError(
+        f"{folder} is stored in format {version}, and this seedtui reads up to format {FORMAT}. "
+        "Upgrade seedtui to open it."
+    )
+
+
+def damaged(path: Path, cause: str, fix: str = "Restore it from a copy") -> SeedtuiError:
+    return SeedtuiError(f"{path} is damaged: {cause}. {fix}, or sweep again into a new folder.")
+
+
+def _parse(content: dict[str, Any]) -> Manifest:
+    grid = Grid(
+        draws=parse_ids(_checked(content["draws"], str) + ",", first=1, what="draws"),
+        seeds=parse_ids(_checked(content["seeds"], str) + ",", first=0, what="seeds"),
+        models=tuple(dict.fromkeys(_each(content["models"], _text))),
+        pinned=_each(content["pinned"], lambda seed: _checked(seed, int)),
+    )
+    if not 0 < len(grid) <= MAX_TRIALS:
+        raise ValueError(f"it lists {len(grid):,} trials, and a run holds 1 to {MAX_TRIALS:,}")
+    return Manifest(
+        pipeline=_text(content["pipeline"]),
+        settings=_checked(content["settings"], dict),
+        inputs=_values(content["inputs"], _parse_input),
+        versions=_values(content["versions"], _text),
+        grid=grid,
+        roles=_parse_roles(_checked(content["roles"], dict)),
+        notes=_each(content["notes"], _text),
+        remarks=_values(content["remarks"], _text),
+    )
+
+
+def _parse_input(content: dict[str, Any]) -> Input:
+    path = content["path"]
+    return Input(_text(content["checksum"]), None if path is None else _text(path))
+
+
+def _parse_roles(content: dict[str, Any]) -> Roles:
+    direction = _one_of(get_args(Direction))
+    metrics = _each(
+        content["metrics"],
+        lambda it: Metric(_text(it["name"]), direction(it["direction"]), _text(it["label"])),
+    )
+    names = tuple(metric.name for metric in metrics)
+    facts = _each(content["facts"], _text)
+    columns = (*RESERVED_COLUMNS, *names, *facts)
+    if len(set(columns)) < len(columns):
+        raise ValueError("two columns have one name")
+    metric, kind = _one_of(names), _one_of(PAIR_KINDS)
+    return Roles(
+        metrics=metrics,
+        pairs=_each(
+            content["pairs"],
+            lambda it: Pair(
+                metric(it["held_out"]), metric(it["shifted"]), _each(it["kinds"], kind)
+            ),
+        ),
+        reliance=_each(content["reliance"], metric),
+        compare_on=_each(content["compare_on"], metric),
+        facts=facts,
+        models=_values(
+            content["models"], lambda it: Model(_values(it["settings"], _text), _text(it["task"]))
+        ),
+        features=_each(content["features"], _text),  # type: ignore[arg-type]
+    )
+
+
+def _checked(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"{_shown(value)} stands where a {kind.__name__} belongs")
+    return value
+
+
+def _text(value: object) -> str:
+    return _checked(value, str)
+
+
+def _each(values: object, parse: Callable[[Any], T]) -> tuple[T, ...]:
+    return tuple(map(parse, _checked(values, list)))
+
+
+def _values(values: object, parse: Callable[[Any], T]) -> dict[str, T]:
+    return {name: parse(value) for name, value in _checked(values, dict).items()}
+
+
+def _one_of(allowed: tuple[T, ...]) -> Callable[[Any], T]:
+    def parse(value: T) -> T:
+        if value not in allowed:
+            raise ValueError(f"{_shown(value)} is not one of {_shown(allowed)}")
+        return value
+
+    return parse
+
+
+def _flattened(settings: Mapping[str, Any], *parents: str) -> dict[tuple[str, ...], Any]:
+    flat: dict[tuple[str, ...], Any] = {}
+    for name, value in json.loads(json.dumps(settings)).items():
+        nested = isinstance(value, dict)
+        flat |= _flattened(value, *parents, name) if nested else {(*parents, name): value}
+    return flat
+
+
+def _shown(value: object) -> str:
+    text = "unset" if value is None else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 200 else text[:197] + "..."

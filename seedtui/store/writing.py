@@ -1,0 +1,186 @@
+"""The one writer of a run. However it is cut off, what it has written stays readable."""
+
+import errno
+import fcntl
+import hashlib
+import itertools
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from seedtui.errors import SeedtuiError
+from seedtui.store.arrays import bundle_path, write_bundle
+from seedtui.store.folders import DRAFT_SUFFIX, MANIFEST, TRIALS, is_run, make_new_folder
+from seedtui.store.journal import Place, line_of, read_journal
+from seedtui.store.manifest import Manifest, write_manifest
+from seedtui.store.reading import read_trials, resume_command
+from seedtui.trials import Arrays, Trial, TrialKey
+
+_SECONDS_BETWEEN_SYNCS = 5.0
+
+
+class RunWriter:
+    """Holds a run's lock, which the system releases however this process ends."""
+
+    def __init__(self, out: Path | None, asked: Manifest) -> None:
+        """Start the run `out`, or reopen it if it is the run that `asked` describes."""
+        self.finished: set[TrialKey] = set()
+        self.failed: dict[TrialKey, str] = {}
+        self.metrics: list[str] = []
+        self._bundles_in_use: set[str] = set()
+        self._bundle_names = (f"trials-{number:06}" for number in itertools.count(1))
+        self._synced_at = time.monotonic()
+        try:
+            self.folder = _claim(out) if out else make_new_folder(asked.pipeline)
+            self._journal = (self.folder / TRIALS).open("ab", buffering=0)
+        except OSError as error:
+            raise SeedtuiError(
+                f"Cannot write to {error.filename}: {error.strerror}. Choose another --out."
+            ) from error
+        try:
+            self._lock()
+            self.manifest = asked
+            if (self.folder / MANIFEST).exists():
+                self._reopen(asked)
+        except BaseException:
+            self._journal.close()
+            raise
+
+    def update(self, manifest: Manifest) -> None:
+        inputs = {
+            role: replace(found, path=found.path and self._relative(found.path))
+            for role, found in manifest.inputs.items()
+        }
+        with self._writing():
+            write_manifest(self.folder, replace(manifest, inputs=inputs))
+        self.manifest = manifest
+
+    def remark(self, text: str, topic: str | None = None) -> None:
+        """Keep a note for good, in place of an earlier one on its topic."""
+        topic = topic or hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+        if self.manifest.remarks.get(topic) != text:
+            self.update(replace(self.manifest, remarks={**self.manifest.remarks, topic: text}))
+
+    def keep(self, bundle: str, arrays: Arrays) -> None:
+        if not bundle_path(self.folder, bundle).exists():
+            with self._writing():
+                write_bundle(self.folder, bundle, arrays)
+
+    def keep_files(self, files: Mapping[str, bytes]) -> None:
+        with self._writing():
+            for name, content in files.items():
+                path = self.folder / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+
+    def append(self, trials: Sequence[Trial]) -> None:
+        """Arrays go first, so that no line ever names arrays that are not there."""
+        with self._writing():
+            places = self._keep_arrays_of(trials)
+            lines = memoryview(b"".join(line_of(trial, places.get(trial.key)) for trial in trials))
+            while lines:
+                lines = lines[self._journal.write(lines) :]
+            for trial in trials:
+                self._note(trial.key, trial.reason)
+            if time.monotonic() - self._synced_at > _SECONDS_BETWEEN_SYNCS:
+                os.fsync(self._journal.fileno())
+                self._synced_at = time.monotonic()
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def _lock(self) -> None:
+        try:
+            fcntl.flock(self._journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise SeedtuiError(
+                f"Another process is writing {self.folder}. Wait for it, watch it with "
+                "`seedtui view`, or choose another --out."
+            ) from error
+        except OSError as error:
+            # Some cluster file systems are mounted without locks. Those still deserve their runs.
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                raise
+
+    def _reopen(self, asked: Manifest) -> None:
+        stored, latest = read_trials(self.folder)
+        if differences := stored.differences(asked):
+            raise SeedtuiError(
+                f"{self.folder} holds another sweep: {'; '.join(differences)}. "
+                "Use the same settings to continue it, or choose another --out."
+            )
+        remarks = dict(stored.remarks)
+        for name, before in stored.versions.items():
+            if latest and (now := asked.versions.get(name, before)) != before:
+                remarks[f"{name} {now}"] = f"Begun with {name} {before}, continued with {now}."
+        self.manifest = replace(
+            asked,
+            grid=stored.grid.grown_by(asked.grid),
+            versions={**asked.versions, **(stored.versions if latest else {})},
+            remarks=remarks,
+        )
+        for key, entry in latest.items():
+            self._note(key, entry.reason)
+        self.metrics = list({name: None for entry in latest.values() for name in entry.scores})
+        self._bundles_in_use = {entry.place[0] for entry in latest.values() if entry.place}
+
+        whole = read_journal(self.folder)
+        with self._writing():
+            self._journal.truncate(len(whole))
+            if whole and not whole.endswith(b"\n"):
+                self._journal.write(b"\n")
+
+    def _note(self, key: TrialKey, reason: str | None) -> None:
+        if reason is None:
+            self.finished.add(key)
+            self.failed.pop(key, None)
+        else:
+            self.failed[key] = reason
+
+    def _keep_arrays_of(self, trials: Sequence[Trial]) -> dict[TrialKey, Place]:
+        """Stack the trials' arrays, one bundle for each set of shapes."""
+        alike: dict[object, list[Trial]] = {}
+        for trial in trials:
+            if trial.arrays:
+                shapes = tuple((name, array.shape) for name, array in trial.arrays.items())
+                alike.setdefault(shapes, []).append(trial)
+        places: dict[TrialKey, Place] = {}
+        for group in alike.values():
+            bundle = next(name for name in self._bundle_names if name not in self._bundles_in_use)
+            stacked = {name: np.array([t.arrays[name] for t in group]) for name in group[0].arrays}
+            write_bundle(self.folder, bundle, stacked)
+            places |= {trial.key: (bundle, row) for row, trial in enumerate(group)}
+        return places
+
+    def _relative(self, path: str) -> str:
+        return os.path.relpath(Path(path).resolve(), self.folder.resolve())
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise SeedtuiError(
+                f"Cannot write to {self.folder}: {error.strerror}. The trials stored so far are "
+                f"safe. Make room, then repeat the command or run: {resume_command(self.folder)}"
+            ) from error
+
+
+def _claim(folder: Path) -> Path:
+    """Accept a run, or a folder with nothing in it to lose."""
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+    if is_run(folder) and (folder / MANIFEST).exists():
+        read_journal(folder)  # Opening it for writing would hide that it is gone.
+    elif any(not _is_from_a_false_start(path) for path in folder.iterdir()):
+        raise SeedtuiError(f"{folder} has files in it and is not a run. Choose another --out.")
+    return folder
+
+
+def _is_from_a_false_start(path: Path) -> bool:
+    return path.suffix == DRAFT_SUFFIX or (path.name == TRIALS and path.stat().st_size == 0)
