@@ -3,14 +3,23 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol, Self, TypeVar
 
 from seedtui.roles import Roles
 from seedtui.trials import Arrays, Grid, Trial, TrialKey
+from seedtui.trials import Input as Input
 
 T = TypeVar("T")
 
-Workers = Literal["threads", "processes"]
+Workers = Literal["threads", "processes", "programs", "caller"]
+"""Where jobs run on this machine.
+
+threads: one for each core, for jobs that release the GIL.
+processes: one for each core.
+programs: threads that each wait for a program, by default just one.
+caller: the thread that started the sweep, or processes if several jobs are asked for.
+"""
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,8 @@ class JobResult:
     """Arrays that trials share, by name. A bundle that the run already has is kept as it is."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Files to keep, by their path inside the run."""
+    notes: Sequence[str] = ()
+    """As for `Context.note`."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +57,15 @@ class Context(Protocol):
     def workers(self) -> int:
         """How many jobs run at once."""
 
+    @property
+    def folder(self) -> Path | None:
+        """The run's folder, if the workers can reach it. Only a user's program may write there."""
+
     def stage(self, words: str) -> None:
         """Tell the user what is happening now."""
+
+    def note(self, text: str) -> None:
+        """Keep a note that only the work itself could reveal. The run keeps each text once."""
 
     def stored(self, bundle: str) -> Arrays | None:
         """A bundle that this or an earlier sweep put in the run."""
@@ -76,7 +94,7 @@ class Pipeline(Protocol):
     def settings(self) -> Mapping[str, Any]:
         """Everything but the grid and the input data that decides a score, as JSON values."""
 
-    def inputs(self) -> Mapping[str, "Input"]:
+    def inputs(self) -> Mapping[str, Input]:
         """The data that was read, by its role, such as `table`."""
 
     def libraries(self) -> Sequence[str]:
@@ -88,8 +106,7 @@ class Pipeline(Protocol):
     def notes(self, grid: Grid) -> Sequence[str]:
         """What was assumed or done to the input. Stored with the run and shown in its report."""
 
-    def workers(self, grid: Grid) -> Workers:
-        """Threads suit jobs that release the GIL."""
+    def workers(self, grid: Grid) -> Workers: ...
 
     def cost(self, grid: Grid) -> Cost: ...
 
@@ -98,13 +115,6 @@ class Pipeline(Protocol):
 
     def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterable[Job]:
         """Group the missing trials into jobs. They are asked for only as workers come free."""
-
-
-@dataclass(frozen=True)
-class Input:
-    checksum: str
-    """Of the data as read, so that saving the same table another way changes nothing."""
-    path: str | None = None
 
 
 class Stopped(BaseException):

@@ -1,0 +1,141 @@
+"""The executors that a sweep can run on, behind one small seam."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import redirect_stderr
+from typing import Any, TypeVar
+
+from seedtui.pipelines.base import Workers, watch_for_stop
+from seedtui.runner.attempt import attempt
+
+T = TypeVar("T")
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+class Pool:
+    """Any executor. One that was handed in is left running."""
+
+    is_local = False
+    jobs_per_worker = 1
+    """More than one keeps a worker busy while the runner writes."""
+
+    def __init__(self, executor: Executor, size: int) -> None:
+        self._executor = executor
+        self._size = size
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        return self._executor.submit(attempt, function, *arguments)
+
+    def share(self, value: T) -> T:
+        return value
+
+    def close(self) -> None:
+        """End the work at once, whether or not it is done."""
+
+
+def local_pool(workers: Workers, jobs: int | None) -> Pool:
+    if workers == "programs":
+        return _Threads(jobs or 1, jobs_per_worker=1)
+    if workers == "caller" and (jobs or 1) == 1:
+        return _Caller(Executor(), 1)
+    if workers == "threads":
+        return _Threads(jobs or usable_cores(), jobs_per_worker=2)
+    return _Processes(jobs or usable_cores())
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, within a container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:  # joblib does this too, but importing it would add a tenth to a short run.
+        with open("/sys/fs/cgroup/cpu.max") as limits:  # noqa: PTH123
+            quota, period = map(int, limits.read().split())
+        return max(1, min(cores or 1, -(-quota // period)))
+    except (OSError, ValueError):
+        return cores or 1
+
+
+class _Caller(Pool):
+    is_local = True
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(attempt(function, *arguments))
+        return future
+
+
+class _Threads(Pool):
+    is_local = True
+
+    def __init__(self, size: int, jobs_per_worker: int) -> None:
+        self.jobs_per_worker = jobs_per_worker
+        self._closed = threading.Event()
+        super().__init__(
+            ThreadPoolExecutor(size, initializer=watch_for_stop, initargs=(self._closed.is_set,)),
+            size,
+        )
+
+    def close(self) -> None:
+        self._closed.set()
+        self._executor.shutdown(wait=not _is_compiling(), cancel_futures=True)
+
+
+def _is_compiling() -> bool:
+    """A thread that compiles sees no stop for seconds. It holds nothing that needs clearing up."""
+    locks = sys.modules.get("numba.core.compiler_lock")
+    if locks is None:
+        return False
+    lock = locks.global_compiler_lock._lock
+    if lock.acquire(timeout=0.1):
+        lock.release()
+        return False
+    return True
+
+
+class _Processes(Pool):
+    """loky's, because they can be killed, and can run a function from a notebook."""
+
+    is_local = True
+
+    def __init__(self, size: int) -> None:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        # Its helper process inherits stderr, which the explorer replaces with a non-file.
+        with redirect_stderr(sys.__stderr__):
+            executor = ProcessPoolExecutor(
+                size,
+                initializer=_start_worker,
+                initargs=(os.getpid(),),
+                env=dict.fromkeys(_THREAD_LIMITS, "1"),
+            )
+        super().__init__(executor, size)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        # Workers start here, and inherit the mask: Ctrl-C is for the runner, which kills them.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            with redirect_stderr(sys.__stderr__):
+                return super().submit(function, *arguments)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
+
+
+def _start_worker(runner: int) -> None:
+    def leave_with_runner() -> None:
+        while os.getppid() == runner:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=leave_with_runner, daemon=True).start()
