@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint samples
 
 run: .venv/installed
 	@$(BIN)/seedtui run thornbury
@@ -13,6 +13,14 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# One job at a time keeps the order of the stored trials the same.
+samples: .venv/installed-chem
+	rm -rf sample_runs/thornbury sample_runs/thornbury-200 sample_runs/umap-chembl
+	$(BIN)/seedtui run thornbury --jobs 1 --out sample_runs/thornbury >/dev/null
+	$(BIN)/seedtui run thornbury --jobs 1 --out sample_runs/thornbury-200 --draws 6-205 \
+		--no-predictions >/dev/null
+	$(BIN)/python scripts/make_umap_sample.py
 
 # Set-up talks on stderr, so that `make run | less` shows only the report.
 $(BIN)/python:

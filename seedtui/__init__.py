@@ -1,3 +1,40 @@
-"""See how much of a machine-learning result was luck."""
+"""See how much of a machine-learning result was luck.
+
+The public API is loaded on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+__all__ = ["Report", "Scores", "SeedtuiError", "UmapSplit", "analyse", "explore", "load", "sweep"]
+
+_HOMES = {
+    "Report": "seedtui.reporting",
+    "Scores": "seedtui.scores",
+    "SeedtuiError": "seedtui.errors",
+    "UmapSplit": "seedtui.pipelines.umap_split.splitter",
+    "analyse": "seedtui.reporting",
+    "explore": "seedtui.app",
+    "load": "seedtui.loading",
+    "sweep": "seedtui.sweeping",
+}
+
+if TYPE_CHECKING:
+    from seedtui.app import explore
+    from seedtui.errors import SeedtuiError
+    from seedtui.loading import load
+    from seedtui.pipelines.umap_split.splitter import UmapSplit
+    from seedtui.reporting import Report, analyse
+    from seedtui.scores import Scores
+    from seedtui.sweeping import sweep
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'seedtui' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,138 @@
+"""What every command that sweeps has in common: its options, and what it shows."""
+
+import functools
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from seedtui.ids import parse_ids
+
+if TYPE_CHECKING:
+    from seedtui.pipelines.base import Pipeline
+    from seedtui.runner import Outcome, Sweep
+    from seedtui.trials import Grid
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+MAX_JOBS = 4096
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Where a sweep goes, how it runs and how it is shown."""
+
+    out: Path | None
+    jobs: int | None
+    scheduler: str | None
+    retry_failed: bool
+    plain: bool
+
+    def sweep(self, pipeline: "Pipeline", grid: "Grid", *, repeat_check: bool = False) -> None:
+        from seedtui.runner import Sweep, SweepOptions
+
+        options = SweepOptions(self.jobs, self.scheduler, None, self.retry_failed, repeat_check)
+        explores = not self.plain and sys.stdin.isatty() and sys.stdout.isatty()
+        with Sweep(pipeline, grid, self.out, options) as sweep:
+            try:
+                (_watch_in_explorer if explores else _watch_plainly)(sweep)
+            except KeyboardInterrupt:
+                _say(_ending(sweep, sweep.outcome))
+                raise
+        outcome = sweep.outcome
+        _say(_ending(sweep, outcome))
+        if outcome.missing and not outcome.gave_up:
+            raise click.Abort
+        if not outcome.finished:
+            raise click.exceptions.Exit(1)
+        if not explores:
+            from seedtui.cli.report import print_report
+            from seedtui.store import read_run
+
+            print_report(read_run(sweep.folder))
+
+
+def launch_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options of every sweep, and hand them to the command as `launch`."""
+
+    @click.option(
+        "--jobs",
+        type=click.IntRange(1, MAX_JOBS),
+        metavar="N",
+        help="Jobs at once. [default: one a core; one for a command]",
+    )
+    @click.option("--scheduler", metavar="ADDRESS", help="Run on Dask: tcp://host:8786.")
+    @click.option("--retry-failed", is_flag=True, help="Run the failed trials again.")
+    @click.option("--plain", is_flag=True, help="Print the report instead of opening the explorer.")
+    @functools.wraps(command)
+    def with_launch(
+        *,
+        out: Path | None,
+        jobs: int | None,
+        scheduler: str | None,
+        retry_failed: bool,
+        plain: bool,
+        **others: Any,
+    ) -> None:
+        command(launch=Launch(out, jobs, scheduler, retry_failed, plain), **others)
+
+    return with_launch
+
+
+def sweep_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`launch_options`, with `--out`."""
+    return click.option(
+        "--out",
+        type=click.Path(path_type=Path, file_okay=False),
+        metavar="DIR",
+        help="The run's folder. [default: a new one under runs/]",
+    )(launch_options(command))
+
+
+def ids_option(name: str, default: int | None, *, first: int, help: str) -> Callable[[F], F]:
+    """`--seeds` or `--draws`, given to the command as a tuple of ids."""
+    return click.option(
+        f"--{name}",
+        default=None if default is None else str(default),
+        show_default=True,
+        metavar="N|LIST",
+        callback=lambda _, __, text: (
+            None if text is None else parse_ids(text, first=first, what=name)
+        ),
+        help=f"{help} A count from {first}, or a list such as {first}-9,42.",
+    )
+
+
+def _watch_in_explorer(sweep: "Sweep") -> None:
+    from seedtui.app import watch_sweep
+
+    watch_sweep(sweep)
+
+
+def _watch_plainly(sweep: "Sweep") -> None:
+    from seedtui.render.progress import progress_line
+
+    with progress_line() as show:
+        sweep.run(lambda progress: show(progress.stage, progress.words))
+
+
+def _ending(sweep: "Sweep", outcome: "Outcome") -> str:
+    total = outcome.finished + outcome.failed + outcome.missing
+    lines = [f"{outcome.finished:,} of {total:,} trials finished, in {sweep.folder}"]
+    if outcome.failed:
+        lines.append(
+            f"{outcome.failed:,} failed. The commonest reason: {outcome.commonest_failure}"
+        )
+    if outcome.gave_up:
+        lines.append("The first few all failed, so the rest were not tried.")
+        lines.append(f"Mend the cause, then: {sweep.resume_command} --retry-failed")
+    elif outcome.missing:
+        lines.append(f"Stopped. To finish: {sweep.resume_command}")
+    return "\n".join(lines)
+
+
+def _say(text: str) -> None:
+    click.echo(text, err=True)

@@ -1,0 +1,96 @@
+"""The tanh network as pipelines use it: from seeds to trained weights."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seedtui.errors import SeedtuiError
+from seedtui.pipelines.base import raise_if_stopped
+from seedtui.trials import TrialKey
+
+if TYPE_CHECKING:
+    from seedtui_kernels.networks import Networks
+
+Vary = Literal["init", "order", "both"]
+
+LANES = 16
+"""Networks trained side by side. A job of fewer costs just as much."""
+
+DIVERGED = "training diverged: lower --learning-rate"
+
+_FIRST_STREAM = 1000
+_FIXED_SEED = 1
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    hidden: int
+    epochs: int
+    learning_rate: float
+    l2: float = 2e-4
+    vary: Vary = "both"
+    """What the seed sets. What it does not set is as for seed 1."""
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.learning_rate) and self.learning_rate > 0):
+            raise SeedtuiError(f"--learning-rate must be above 0, not {self.learning_rate}.")
+
+    @property
+    def notes(self) -> list[str]:
+        return {
+            "both": [],
+            "init": ["Seeds set only the initial weights; all share one order of examples."],
+            "order": ["Seeds set only the order of examples; all share their initial weights."],
+        }[self.vary]
+
+    def bytes_to_train(self, inputs: int, rows: int, sets: int, networks: int) -> int:
+        """Roughly what `train_networks` allocates, with its input."""
+        weights = (self.hidden + 3) * (inputs + 2) * (networks + 2 * LANES)
+        return 4 * (2 * sets * rows * (inputs + 4) + (LANES + 1) * rows + 6 * weights)
+
+
+def train_networks(
+    settings: NetworkSettings,
+    inputs: NDArray[np.floating],
+    targets: NDArray[np.number | np.bool_],
+    sets: NDArray[np.integer],
+    seeds: Sequence[int],
+    *,
+    scales: tuple[float, float, float, float] | None = None,
+) -> "Networks":
+    """Train one network for each seed, the kth on `inputs[sets[k]]`: (sets, rows, inputs).
+
+    Boolean targets get log loss, and others squared loss; those should be standardised.
+    `scales` are those of input weights, hidden biases, output weights and the output bias.
+    By default they follow each layer's fan-in.
+    """
+    from seedtui_kernels.networks import Scales, initial_networks
+    from seedtui_kernels.training import Loss, Schedule, train
+
+    varied = _FIRST_STREAM + np.asarray(seeds, np.int64)
+    fixed = np.full_like(varied, _FIRST_STREAM + _FIXED_SEED)
+    width = inputs.shape[2]
+    initial = initial_networks(
+        fixed if settings.vary == "order" else varied,
+        width,
+        settings.hidden,
+        Scales(*(scales or (width**-0.5, 0.0, settings.hidden**-0.5, 0.0))),
+    )
+    loss: Loss = "log" if targets.dtype == np.bool_ else "squared"
+    schedule = Schedule(settings.epochs, settings.learning_rate, settings.l2, loss)
+    streams = fixed if settings.vary == "init" else varied
+    return train(initial, inputs, targets, sets, streams, schedule, raise_if_stopped)
+
+
+def in_lane_order(keys: Sequence[TrialKey], draws_together: int = 4) -> list[TrialKey]:
+    """Order trials so that a block of lanes holds a few seeds of a few draws.
+
+    Lanes with one seed share their shuffles, and a few draws' rows still fit in the cache.
+    """
+    draws = sorted({key.draw for key in keys})
+    tile = {draw: index // draws_together for index, draw in enumerate(draws)}
+    return sorted(keys, key=lambda key: (tile[key.draw], key.seed, key.draw))

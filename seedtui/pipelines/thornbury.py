@@ -1,0 +1,150 @@
+"""The Thornbury bench: networks that agree on held-out patients and part once the wards change.
+
+The recipe is from Phoebe Fu's course "Learn ML Epistemology"; docs/thornbury.md gives it in full.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seedtui.errors import SeedtuiError
+from seedtui.pipelines.base import Context, Cost, Input, Job, JobResult, Workers, in_batches
+from seedtui.pipelines.network import (
+    DIVERGED,
+    LANES,
+    NetworkSettings,
+    in_lane_order,
+    train_networks,
+)
+from seedtui.roles import Metric, Pair, Roles
+from seedtui.trials import Grid, Trial, TrialKey, draw_bundle, labels_array, predictions_array
+
+_PUBLISHED_STREAMS = {1: 101, 2: 555, 3: 909, 4: 4242, 5: 7}
+_INITIAL_SCALES = (1.1, 0.3, 1.1, 0.2)
+
+# Enough to spread the cost of making a job's patients, and few enough to report often.
+_STEPS_PER_JOB = 10_000_000
+
+
+@dataclass(frozen=True)
+class Thornbury:
+    name: ClassVar[str] = "thornbury"
+
+    training_size: int = 4000
+    held_out_size: int = 2000
+    shifted_size: int = 2000
+    shortcut: float = 0.9
+    shifted_shortcut: float = 0.5
+    network: NetworkSettings = field(default_factory=lambda: NetworkSettings(12, 30, 0.08))
+    keep_predictions: bool = True
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.shortcut <= 1 and 0 <= self.shifted_shortcut <= 1):
+            raise SeedtuiError("--shortcut and --shifted-shortcut must lie between 0 and 1.")
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], sources: Mapping[str, str]) -> Self:
+        return cls(**{**settings, "network": NetworkSettings(**settings["network"])})
+
+    def settings(self) -> Mapping[str, Any]:
+        return asdict(self)
+
+    def inputs(self) -> Mapping[str, Input]:
+        return {}
+
+    def libraries(self) -> Sequence[str]:
+        return ("numba", "numpy")
+
+    def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
+        return Roles(
+            metrics=(
+                Metric("held_out", label="held out"),
+                Metric("shifted"),
+                Metric("reliance", direction="neither"),
+            ),
+            pairs=(Pair("held_out", "shifted"),),
+            reliance=("reliance",),
+        )
+
+    def notes(self, grid: Grid) -> Sequence[str]:
+        return self.network.notes
+
+    def workers(self, grid: Grid) -> Workers:
+        return "threads"
+
+    def cost(self, grid: Grid) -> Cost:
+        trials = min(len(grid), LANES * self._blocks_per_job)
+        draws = min(len(grid.draws), trials)
+        scored = self.held_out_size + self.shifted_size
+        training = self.network.bytes_to_train(3, self.training_size, draws, trials)
+        scoring = scored * (32 * draws + 12 * trials + 8 * LANES)
+        kept = scored // 8 + scored // len(grid.seeds) if self.keep_predictions else 0
+        return Cost(memory_per_worker=training + scoring, disk_per_trial=kept)
+
+    def code(self, grid: Grid) -> Sequence[str]:
+        return ()
+
+    def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterator[Job]:
+        fair_share = math.ceil(len(missing) / LANES / context.workers)
+        size = LANES * min(self._blocks_per_job, fair_share)
+        for keys in in_batches(in_lane_order(missing), size):
+            yield Job(keys, self.run_trials, (keys,))
+
+    @property
+    def _blocks_per_job(self) -> int:
+        steps_per_block = LANES * self.network.epochs * self.training_size
+        return min(max(_STEPS_PER_JOB // steps_per_block, 1), 8)
+
+    def run_trials(self, keys: Sequence[TrialKey]) -> JobResult:
+        from seedtui_kernels.patients import WARD, make_patients
+        from seedtui_kernels.prediction import flip_rates, predict
+
+        draws, sets = np.unique([key.draw for key in keys], return_inverse=True)
+        streams = np.array([_stream_of(int(draw)) for draw in draws], np.int64)
+        training = make_patients(streams, self.training_size, self.shortcut)
+        held_out = make_patients(streams + 1, self.held_out_size, self.shortcut)
+        shifted = make_patients(streams + 2, self.shifted_size, self.shifted_shortcut)
+
+        seeds = [key.seed for key in keys]
+        networks = train_networks(self.network, *training, sets, seeds, scales=_INITIAL_SCALES)
+
+        moved = held_out[0].copy()
+        moved[:, :, WARD] = 1 - moved[:, :, WARD]
+        logits = {
+            "held_out": predict(networks, held_out[0], sets),
+            "shifted": predict(networks, shifted[0], sets),
+        }
+        outcomes = {"held_out": held_out[1], "shifted": shifted[1]}
+        scores: dict[str, NDArray[np.float64]] = {}
+        arrays = {}
+        for side in logits:
+            answers = logits[side] > 0
+            correct = np.count_nonzero(answers == outcomes[side][sets], axis=1)
+            scores[side] = correct / answers.shape[1]
+            if self.keep_predictions:
+                arrays[predictions_array(side)] = np.packbits(answers, axis=1)
+        scores["reliance"] = flip_rates(logits["held_out"], predict(networks, moved, sets))
+
+        trials = [
+            Trial(key, reason=DIVERGED)
+            if diverged
+            else Trial(
+                key,
+                scores={name: float(values[index]) for name, values in scores.items()},
+                arrays={name: values[index] for name, values in arrays.items()},
+            )
+            for index, (key, diverged) in enumerate(zip(keys, networks.diverged, strict=True))
+        ]
+        labels = {
+            draw_bundle(draw): {labels_array(side): outcomes[side][index] for side in outcomes}
+            for index, draw in enumerate(draws)
+        }
+        return JobResult(trials, bundles=labels if self.keep_predictions else {})
+
+
+def _stream_of(draw: int) -> int:
+    return _PUBLISHED_STREAMS.get(draw, 1_000_000 + 10 * draw)
