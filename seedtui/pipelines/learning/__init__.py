@@ -1,0 +1,1 @@
+"""From a table to scores: what the UMAP and table pipelines share."""

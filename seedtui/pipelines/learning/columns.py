@@ -1,0 +1,150 @@
+"""The columns of an input table: finding them, reading them, and naming their rows."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from seedtui.errors import SeedtuiError
+from seedtui.readers import names as spelling
+from seedtui.readers.wording import listed, named, spelled
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Positions = NDArray[np.intp]
+Texts = NDArray[np.object_]
+
+_ID_WORDS = {"id", "uid", "uuid", "guid", "mrn", "idx", "identifier", "molregno"}
+_ID_WORDS_IF_DISTINCT = {"name", "num", "number", "no", "nr", "row", "index", "key", "unnamed"}
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+def find(name: str, names: Iterable[str], option: str, what: str = "column") -> str:
+    """The one of `names` that the user means. Case matters only where it tells two apart."""
+    names = list(names)
+    if name in names:
+        return name
+    alike = [other for other in names if other.strip().casefold() == name.strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    close = alike or difflib.get_close_matches(name, names, n=1)
+    close = close or [other for other in names if name.casefold() in other.casefold()]
+    hint = f"Did you mean {named(close, 3)}?" if close else f"Choose from {named(names, 30)}."
+    raise SeedtuiError(f"{option}: there is no {what} {name!r}. {hint}")
+
+
+def find_all(requests: Iterable[str], names: Iterable[str], option: str) -> tuple[str, ...]:
+    """Each request is a name, a pattern with `*` or a list. The result is in the table's order."""
+    names = list(names)
+    found = set()
+    for request in split_lists(requests, names):
+        by_pattern = spelling.matching(request, names) if "*" in request else []
+        found.update(by_pattern or [find(request, names, option)])
+    return tuple(name for name in names if name in found)
+
+
+def split_lists(requests: Iterable[str], known: Sequence[str]) -> list[str]:
+    """Split at commas, but for those inside a name that exists."""
+    parts = ([text] if text in known else map(str.strip, text.split(",")) for text in requests)
+    return [part for group in parts for part in group if part]
+
+
+def as_text(column: "pd.Series[Any]") -> Texts:
+    """Each cell as the user would type it, trimmed. A blank is the empty string."""
+    codes, values = pd.factorize(column)
+    return np.array([*(spelled(value).strip() for value in values), ""], dtype=object)[codes]
+
+
+def as_numbers(column: "pd.Series[Any]") -> Floats:
+    """The column as floats. Whatever is not a number becomes NaN."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(np.float64, na_value=np.nan)
+    codes, values = pd.factorize(as_text(column))
+    return np.array([_number(value) for value in values], np.float64)[codes]
+
+
+def holds_numbers(column: "pd.Series[Any]") -> bool:
+    """True and false count as 1 and 0."""
+    if pd.api.types.is_numeric_dtype(column):
+        return True
+    return {text.casefold() for text in set(as_text(column))} <= {"true", "false", ""}
+
+
+def rows_holding(column: "pd.Series[Any]", requests: Iterable[str], option: str) -> Mask:
+    """The rows that hold one of the requested values. `1` also names `1.0`."""
+    text = as_text(column)
+    present = sorted(set(text) - {""})
+    chosen = set()
+    for value in split_lists(requests, present):
+        same_number = [other for other in present if _number(other) == _number(value)]
+        if value in present or not same_number:
+            chosen.add(find(value, present, option, f"row whose {column.name!r} is"))
+        else:
+            chosen.update(same_number)
+    if not chosen:
+        raise SeedtuiError(f"{option} names no value. Choose from {named(present)}.")
+    return pd.Series(text).isin(chosen).to_numpy()
+
+
+def looks_like_id(column: "pd.Series[Any]") -> bool:
+    words = [word.casefold() for word in _WORD.findall(str(column.name))]
+    numbers = as_numbers(column)
+    if holds_numbers(column) and (numbers[np.isfinite(numbers)] % 1 != 0).any():
+        return False
+    if _ID_WORDS & {*words[:1], *words[-1:]}:
+        return True
+    if not column.is_unique or column.hasnans:
+        return False
+    if not str(column.name).strip() or _ID_WORDS_IF_DISTINCT & set(words):
+        return True
+    return any(np.array_equal(np.sort(numbers), np.arange(len(numbers)) + n) for n in (0, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """How the user knows the rows of their table: by number, from 1, and by id if there is one."""
+
+    numbers: Positions
+    ids: NDArray[np.str_]
+    id_column: str | None
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, id_column: str | None) -> "Rows":
+        numbers = np.arange(1, len(table) + 1)
+        ids = numbers if id_column is None else as_text(table[id_column])
+        return cls(numbers, np.array(list(map(str, ids)), dtype=str), id_column)
+
+    def __getitem__(self, which: Mask | Positions) -> "Rows":
+        return Rows(self.numbers[which], self.ids[which], self.id_column)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __str__(self) -> str:
+        names = [
+            f"{number} ({name})" if name not in ("", str(number)) else number
+            for number, name in zip(self.numbers, self.ids, strict=True)
+        ]
+        return f"row{'' if len(self) == 1 else 's'} {listed(names, 10)}"
+
+
+def choose_id_column(table: pd.DataFrame, request: str | None, taken: Iterable[str]) -> str | None:
+    """The requested column, or else the first that looks like an id and never repeats."""
+    if request is not None:
+        return find(request, table.columns, "--id")
+    free = table.columns.difference(list(taken), sort=False)
+    return next((n for n in free if table[n].is_unique and looks_like_id(table[n])), None)
+
+
+def _number(text: str) -> float:
+    if text.casefold() in ("true", "false"):
+        return float(text.casefold() == "true")
+    try:
+        return np.nan if "_" in text else float(text)  # Python reads 1_2 as twelve.
+    except ValueError:
+        return np.nan

@@ -1,0 +1,71 @@
+"""A run's stored splits as a table, for use outside seedtui."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from seedtui.analysis import splits
+from seedtui.errors import SeedtuiError
+from seedtui.readers.wording import listed
+from seedtui.scores import DRAW, SEED, Scores
+from seedtui.trials import draw_bundle
+
+ROW, ID, SIDE = "row", "id", "side"
+
+_WORDS = {splits.TRAIN: "train", splits.TEST: "test", splits.LEFT_OUT: "left_out"}
+
+
+def membership(
+    scores: Scores,
+    *,
+    draws: Sequence[int] | None = None,
+    seeds: Sequence[int] | None = None,
+    random: bool = False,
+    embedding: bool = False,
+) -> pd.DataFrame:
+    """A line for each draw, seed and row: `draw`, `seed`, `row`, `id`, `side`, maybe `x`, `y`."""
+    if "umap_splits" not in scores.roles.features:
+        raise SeedtuiError("This run has no UMAP splits. Make one with: seedtui run umap")
+    chosen_draws = _among(scores.draws, draws, "draw")
+    chosen_seeds = _among(scores.seeds, seeds, "seed")
+    parts = [
+        part
+        for draw in chosen_draws
+        for part in _of_draw(scores, draw, chosen_seeds, random, embedding)
+    ]
+    if not parts:
+        raise SeedtuiError("The run holds none of these splits yet. Finish it with: seedtui resume")
+    return pd.concat(parts, ignore_index=True)
+
+
+def widened(long: pd.DataFrame) -> pd.DataFrame:
+    """A line for each draw and row, with a column for each seed."""
+    wide = long.pivot(index=[DRAW, ROW, ID], columns=SEED, values=SIDE)
+    return wide.add_prefix("seed_").rename_axis(columns=None).reset_index()
+
+
+def _among(held: list[str], asked: Sequence[int] | None, what: str) -> list[str]:
+    if asked is None:
+        return held
+    if absent := sorted(set(asked) - set(map(int, held))):
+        raise SeedtuiError(
+            f"The run has no {what} {listed(absent)}. It has {listed(held, 40)}. One number is a "
+            f"count; to name a single {what}, end it with a comma ({held[-1]},)."
+        )
+    return list(map(str, asked))
+
+
+def _of_draw(
+    scores: Scores, draw: str, seeds: list[str], random: bool, embedding: bool
+) -> Iterator[pd.DataFrame]:
+    if scores.arrays is None or (names := scores.arrays.bundle(draw_bundle(draw))) is None:
+        return
+    for seed in seeds:
+        if (split := scores.arrays.bundle(splits.split_bundle(draw, seed))) is None:
+            continue
+        sides = pd.Series(split[splits.RANDOM_SIDE if random else splits.SIDE]).map(_WORDS)
+        rows = {ROW: names[splits.ROW_NUMBERS], ID: names[splits.ROWS].astype(object)}
+        x, y = np.transpose(split[splits.EMBEDDING])
+        places = {"x": x, "y": y} if embedding else {}
+        yield pd.DataFrame({DRAW: int(draw), SEED: int(seed), **rows, SIDE: sides, **places})

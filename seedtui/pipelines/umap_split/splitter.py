@@ -1,0 +1,77 @@
+"""The same splits for the user's own code, as a scikit-learn splitter."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import check_array
+
+from seedtui.analysis.splits import LEFT_OUT, TEST, TRAIN
+from seedtui.errors import SeedtuiError
+from seedtui.ids import parse_ids
+from seedtui.pipelines.learning.columns import Positions, Rows
+from seedtui.pipelines.learning.features import tame
+from seedtui.pipelines.umap_split.cutting import Cutting, Layout, objection_to
+from seedtui.pipelines.umap_split.space import Space
+
+
+class UmapSplit(BaseCrossValidator):  # type: ignore[misc]
+    """One train/test split for each seed, the same as `seedtui run umap` makes of these features.
+
+    `seeds` is a count (30 means 0 to 29) or a list, and splits come in ascending order of seed.
+    The other arguments are the command's options. A row that UMAP leaves disconnected is on
+    neither side, with a warning. A split with a side too small to score raises `SeedtuiError`.
+
+        cross_val_score(Ridge(), X, y, cv=UmapSplit(seeds=30))
+    """
+
+    def __init__(
+        self,
+        seeds: int | str | Iterable[int] = 30,
+        *,
+        clusters: int = Cutting.clusters,
+        test_fraction: float = Cutting.test_fraction,
+        neighbours: int = Cutting.neighbours,
+        min_dist: float = Cutting.min_dist,
+        metric: str = Cutting.metric,
+        layout: Layout = Cutting.layout,
+        as_given: bool = False,
+    ) -> None:
+        self.seeds = parse_ids(seeds, first=0, what="seeds")
+        self.clusters = clusters
+        self.test_fraction = test_fraction
+        self.neighbours = neighbours
+        self.min_dist = min_dist
+        self.metric = metric
+        self.layout = layout
+        self.as_given = as_given
+        self._cutting()
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(self.seeds)
+
+    def split(
+        self, X: Any, y: Any = None, groups: Any = None
+    ) -> Iterator[tuple[Positions, Positions]]:
+        """Yield the positions of the training rows and of the test rows. Only `X` matters."""
+        values = check_array(X, accept_sparse=True, dtype=np.float64, ensure_all_finite=False)
+        values = values.toarray() if hasattr(values, "toarray") else values
+        positions = np.arange(len(values))
+        rows = Rows(positions, positions.astype(str), None)
+        values, _ = tame(values, [str(column) for column in range(values.shape[1])], rows)
+        cutting = self._cutting()
+        space = Space.of(values, cutting.metric, as_given=cutting.as_given)
+        cutting.check_size(len(values), len(space.points))
+        for seed in self.seeds:
+            _, sides = cutting.cut(space, seed)
+            if objection := objection_to(sides):
+                raise SeedtuiError(f"With seed {seed}, {objection}. Try more neighbours.")
+            if left_out := rows[sides == LEFT_OUT]:
+                warnings.warn(f"UMAP left {left_out} disconnected: on neither side.", stacklevel=2)
+            yield positions[sides == TRAIN], positions[sides == TEST]
+
+    def _cutting(self) -> Cutting:
+        return Cutting(**{option.name: getattr(self, option.name) for option in fields(Cutting)})
