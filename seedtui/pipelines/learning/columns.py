@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 Positions = NDArray[np.intp]
 Texts = NDArray[np.object_]
 
+_TRUTHS = {"true": 1.0, "false": 0.0}
 _ID_WORDS = {"id", "uid", "uuid", "guid", "mrn", "idx", "identifier", "molregno"}
 _ID_WORDS_IF_DISTINCT = {"name", "num", "number", "no", "nr", "row", "index", "key", "unnamed"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -38,13 +39,15 @@ def find(name: str, names: Iterable[str], option: str, what: str = "column") -> 
     raise SeedtuiError(f"{option}: there is no {what} {name!r}. {hint}")
 
 
-def find_all(requests: Iterable[str], names: Iterable[str], option: str) -> tuple[str, ...]:
-    """Each request is a name, a pattern with `*` or a list. The result is in the table's order."""
+def find_all(
+    requests: Iterable[str], names: Iterable[str], option: str, spared: Container[str] = ()
+) -> tuple[str, ...]:
+    """Each request is a name, a list, or a pattern with `*`, which passes over `spared` names."""
     names = list(names)
     found = set()
     for request in split_lists(requests, names):
         by_pattern = spelling.matching(request, names) if "*" in request else []
-        found.update(by_pattern or [find(request, names, option)])
+        found.update([n for n in by_pattern if n not in spared] or [find(request, names, option)])
     return tuple(name for name in names if name in found)
 
 
@@ -57,7 +60,9 @@ def split_lists(requests: Iterable[str], known: Sequence[str]) -> list[str]:
 def as_text(column: "pd.Series[Any]") -> Texts:
     """Each cell as the user would type it, trimmed. A blank is the empty string."""
     codes, values = pd.factorize(column)
-    return np.array([*(spelled(value).strip() for value in values), ""], dtype=object)[codes]
+    texts = (spelled(value).strip() for value in values)
+    uniform = (text.lower() if text.lower() in _TRUTHS else text for text in texts)
+    return np.array([*uniform, ""], dtype=object)[codes]
 
 
 def as_numbers(column: "pd.Series[Any]") -> Floats:
@@ -72,7 +77,7 @@ def holds_numbers(column: "pd.Series[Any]") -> bool:
     """True and false count as 1 and 0."""
     if pd.api.types.is_numeric_dtype(column):
         return True
-    return {text.casefold() for text in set(as_text(column))} <= {"true", "false", ""}
+    return set(as_text(column)) <= {*_TRUTHS, ""}
 
 
 def rows_holding(column: "pd.Series[Any]", requests: Iterable[str], option: str) -> Mask:
@@ -100,7 +105,7 @@ def looks_like_id(column: "pd.Series[Any]") -> bool:
         return True
     if not column.is_unique or column.hasnans:
         return False
-    if not str(column.name).strip() or _ID_WORDS_IF_DISTINCT & set(words):
+    if not str(column.name).strip() or _ID_WORDS_IF_DISTINCT & set(words[-1:]):
         return True
     return any(np.array_equal(np.sort(numbers), np.arange(len(numbers)) + n) for n in (0, 1))
 
@@ -142,8 +147,8 @@ def choose_id_column(table: pd.DataFrame, request: str | None, taken: Iterable[s
 
 
 def _number(text: str) -> float:
-    if text.casefold() in ("true", "false"):
-        return float(text.casefold() == "true")
+    if text.lower() in _TRUTHS:
+        return _TRUTHS[text.lower()]
     try:
         return np.nan if "_" in text else float(text)  # Python reads 1_2 as twelve.
     except ValueError:

@@ -1,5 +1,6 @@
 """What the user asks of a table's columns, and reading the table with that in mind."""
 
+import functools
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -41,15 +42,16 @@ def read_input(path: str, *, used: Sequence[str], unused: Sequence[str]) -> pd.D
 
     Those are the `used` columns if any are named, and otherwise all but the `unused` ones.
     """
+    read = functools.partial(read_table, path, strip=False)  # Padded SMILES are to be counted.
     excused = [*unused, *split_lists(unused, ())]
     try:
-        return read_table(path, as_text=excused)
+        return read(as_text=excused)
     except SeedtuiError:
         if not used:
             raise
-    names = list(read_table(path, as_text=["*"]).columns)
+    names = list(read(as_text=["*"]).columns)
     needed = {name for text in split_lists(used, names) for name in matching(text, names)}
-    return read_table(path, as_text=[name for name in names if name not in needed])
+    return read(as_text=[name for name in names if name not in needed])
 
 
 def describe_input(table: pd.DataFrame, path: str | None) -> Input:

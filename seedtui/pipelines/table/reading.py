@@ -103,15 +103,16 @@ def _resolved(table: pd.DataFrame, asked: TableRequest) -> TableRequest:
     shift = None if asked.shift is None else find(asked.shift, names, "--shift")
     if shift == target:
         raise SeedtuiError("--shift and --target name the same column. Shift by another.")
-    features = find_all(asked.features, names, "--features")
+    id_column = choose_id_column(table, asked.id, [target, shift or target])
+    never_inputs = (target, shift, id_column)
     return replace(
         asked,
         target=target,
         shift=shift,
-        features=features,
+        id=id_column,
+        features=find_all(asked.features, names, "--features", spared=never_inputs),
         drop=find_all(asked.drop, names, "--drop"),
-        flip=find_all(asked.flip, names, "--flip"),
-        id=choose_id_column(table, asked.id, [target, shift or target, *features]),
+        flip=find_all(asked.flip, names, "--flip", spared=never_inputs),
     )
 
 

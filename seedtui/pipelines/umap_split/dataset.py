@@ -135,7 +135,7 @@ def _resolved(table: pd.DataFrame, asked: UmapRequest) -> UmapRequest:
     target = find(asked.target or _only_target(table, smiles), table.columns, "--target")
     request = replace(asked, target=target, smiles=smiles, representation=representation)
     offered = _offered(table, request)
-    features = find_all(asked.features, offered, "--features")
+    features = find_all(asked.features, offered, "--features", spared=[target])
     drop = find_all(asked.drop, dict.fromkeys([*offered, *table.columns]), "--drop")
     if target in features and smiles is None:
         raise SeedtuiError(f"--features: {target!r} is the target. Leave it out of the list.")

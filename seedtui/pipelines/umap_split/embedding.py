@@ -1,12 +1,9 @@
 """The one place that calls umap-learn."""
 
-import contextlib
 import functools
 import multiprocessing
 import threading
-from collections.abc import Callable
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,34 +55,10 @@ def _exact_neighbours(space: Space, metric: str, count: int) -> tuple[NDArray[np
 
 @functools.cache
 def _umap() -> ModuleType:
-    """Import umap so that a cache that is unwritable or damaged costs time, and nothing else."""
-    from numba.core import caching, dispatcher
-    from numba.np.ufunc import ufuncbuilder
+    from seedtui.pipelines.umap_split.caches import forgiving_caches
 
-    class ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
-        def load_overload(self, *key: Any) -> Any:
-            try:
-                return super().load_overload(*key)
-            except Exception:
-                with contextlib.suppress(OSError):
-                    self.flush()
-                return None
-
-        def save_overload(self, *entry: Any) -> None:
-            with contextlib.suppress(Exception):
-                super().save_overload(*entry)
-
-    def cache_for(function: Callable[..., Any]) -> Any:
-        try:
-            return ForgivingCache(function)
-        except RuntimeError:  # No writable folder.
-            return caching.NullCache()
-
-    dispatcher.FunctionCache = ufuncbuilder.FunctionCache = cache_for
-    try:
+    with forgiving_caches():
         import umap
-    finally:
-        dispatcher.FunctionCache = ufuncbuilder.FunctionCache = caching.FunctionCache
     if multiprocessing.parent_process() is not None:
         # Its hidden progress bar would make a semaphore, reported as leaked when a worker ends.
         umap.layouts.tqdm.set_lock(threading.RLock())
