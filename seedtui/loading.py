@@ -1,49 +1,191 @@
 """One way in for runs, sample runs, files, folders, standard input and DataFrames."""
 
-from collections.abc import Callable, Hashable
+import os
+import sys
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from seedtui import store
-from seedtui.readers import read_table, roles_from_names
-from seedtui.readers.options import ReadOptions
-from seedtui.scores import RESERVED_COLUMNS, Scores
+from seedtui.errors import SeedtuiError
+from seedtui.readers.blobs import read_bytes, read_stream
+from seedtui.readers.options import ReadOptions, flag
+from seedtui.readers.overrides import overridden
+from seedtui.readers.table import free_name
+from seedtui.readers.wording import listed
+from seedtui.scores import Scores
+from seedtui.store.manifest import read_manifest
 
-Loadable = str | Path | pd.DataFrame | Scores
+Loadable = str | os.PathLike[str] | pd.DataFrame | Scores
+Progress = Callable[[int, int], None]
+STDIN = "-"
 
 
 def load(*sources: Loadable, **options: Any) -> Scores:
+    """Open a run, a sample run's name, anyone's files or folders, or a DataFrame.
+
+    Several sources make one table. The options are those of `seedtui report`:
+    `load("results.csv", seed_col="run", shifted=["hans", "stress_*"], where={"lr": 0.1})`.
+    """
     return Source.of(*sources, **options).load()
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """What to open and how. It can be loaded again and again, to follow results as they come."""
+
     paths: tuple[Loadable, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
+    _piped: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """What came through standard input or another pipe, which can be read only once."""
 
     @classmethod
-    def of(cls, *paths: Loadable, **options: Any) -> "Source":
-        return cls(paths, ReadOptions().updated(**options))
+    def of(cls, *paths: Loadable | Sequence[Loadable], **options: Any) -> "Source":
+        given = [
+            one for some in paths for one in (some if isinstance(some, list | tuple) else [some])
+        ]
+        if not given:
+            raise SeedtuiError("There is nothing to open. Give a path or a DataFrame.")
+        for one in given:
+            if not isinstance(one, str | os.PathLike | pd.DataFrame | Scores):
+                raise SeedtuiError(
+                    f"Cannot open a {type(one).__name__}. Give a path or a DataFrame."
+                )
+        return cls(tuple(given), ReadOptions().updated(**options))
 
     def with_options(self, **options: Any) -> "Source":
         return replace(self, options=self.options.updated(**options))
 
-    def load(self, on_progress: Callable[[int, int], None] | None = None) -> Scores:
-        given = self.paths[0]
-        if isinstance(given, Scores):
-            return given
-        if not isinstance(given, pd.DataFrame):
-            path = Path(given)
-            if not path.exists():
-                path = store.sample_runs().get(str(given), path)
-            if store.is_run(path):
-                return store.read_run(path)
-            given = read_table(path)
-        scores = given.select_dtypes("number").columns.difference(RESERVED_COLUMNS, sort=False)
-        return Scores.build(given, roles_from_names(scores))
+    def load(self, on_progress: Progress | None = None) -> Scores:
+        """`on_progress(done, total)` follows a large folder. The total is 0 until it is known."""
+        found = self._found()
+        paths = [one for one in found if isinstance(one, Path) and _is_on_disk(one)]
+        runs = [path for path in paths if store.is_run(path)]
+        if len(found) == 1 and self.options.each_path:
+            raise SeedtuiError("--each-path needs several paths. Give them all, as in results/*")
+        if len(paths) == len(found) and not runs:
+            from seedtui.readers import results
+
+            return results.of_paths(paths, self.options, on_progress)
+        if all(isinstance(one, Scores) or (isinstance(one, Path) and one in runs) for one in found):
+            _refuse_column_options(self.options)
+        if len(found) == 1:
+            return self._load_one(found[0], self.options, on_progress)
+
+        from seedtui.readers.combining import combined
+
+        named: dict[str, Scores] = {}
+        for number, one in enumerate(found, 1):
+            scores = self._load_one(one, self.options.for_reading(), on_progress)
+            name = (scores.title if isinstance(one, Path | Scores) else "") or str(number)
+            named[free_name(name, named)] = scores
+        return overridden(combined(named, self.options.each_path, _are_alike(runs)), self.options)
 
     def stamp(self) -> Hashable:
-        return tuple(Path(p).stat().st_mtime_ns for p in self.paths if isinstance(p, str | Path))
+        """Changes when the files do. It opens none of them."""
+        try:
+            paths = [one for one in self._found() if isinstance(one, Path) and _is_on_disk(one)]
+            return tuple(map(_stamp, paths))
+        except (OSError, SeedtuiError) as error:
+            return str(error)
+
+    def _found(self) -> list[Path | pd.DataFrame | Scores]:
+        found: list[Path | pd.DataFrame | Scores] = []
+        seen: set[str] = set()
+        for given in self.paths:
+            if isinstance(given, pd.DataFrame | Scores):
+                found.append(given)
+                continue
+            for path in _paths_for(os.fspath(given)):
+                if (real := os.path.realpath(path)) not in seen:
+                    seen.add(real)
+                    found.append(path)
+        return found
+
+    def _load_one(
+        self, one: Path | pd.DataFrame | Scores, options: ReadOptions, on_progress: Progress | None
+    ) -> Scores:
+        if isinstance(one, Scores):
+            return overridden(one, options)
+        if isinstance(one, Path) and store.is_run(one):
+            return overridden(store.read_run(one), options)
+        from seedtui.readers import results
+
+        if isinstance(one, pd.DataFrame):
+            return results.of_frame(one, options)
+        if _is_on_disk(one):
+            return results.of_paths([one], options, on_progress)
+        name = "standard input" if str(one) == STDIN else str(one)
+        if name not in self._piped:
+            self._piped[name] = _standard_input() if str(one) == STDIN else read_bytes(one, name)
+        return results.of_bytes(self._piped[name], name, options)
+
+
+def _paths_for(given: str) -> list[Path]:
+    """A real path wins over a sample run's name. A folder of runs stands for those runs."""
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 (it does not raise for an unknown user)
+    if given == STDIN:
+        return [path]
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        samples = store.sample_runs()
+        if given in samples:
+            return [samples[given]]
+        raise _not_found(path, list(samples)) from None
+    except OSError as error:
+        raise SeedtuiError(f"Cannot open {given}: {error.strerror}. Check the path.") from None
+    if path.is_file() and path.name in ("run.json", "trials.jsonl") and store.is_run(path.parent):
+        return [path.parent]
+    is_plain_folder = path.is_dir() and not store.is_run(path)
+    return (sorted(store.runs_under(path)) if is_plain_folder else []) or [path]
+
+
+def _not_found(path: Path, samples: list[str]) -> SeedtuiError:
+    try:
+        beside = [str(path.parent / name) for name in os.listdir(path.parent)]  # noqa: PTH208
+    except (OSError, ValueError):
+        beside = []
+    close = get_close_matches(str(path), [*samples, *beside[:5000]], n=1, cutoff=0.85)
+    fix = f"Did you mean {close[0]}?" if close else "Check the path."
+    if samples and not close and not path.suffix:
+        fix += f" The sample runs are {listed(samples)}."
+    return SeedtuiError(f"There is no file, folder or sample run called {path}. {fix}")
+
+
+def _is_on_disk(path: Path) -> bool:
+    return str(path) != STDIN and (path.is_file() or path.is_dir())
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise SeedtuiError("- reads standard input, and nothing is piped in. Give a path instead.")
+    return read_stream(sys.stdin.buffer, "standard input")
+
+
+def _refuse_column_options(options: ReadOptions) -> None:
+    if given := options.for_reading().given():
+        raise SeedtuiError(
+            f"A run knows its own seeds, draws and models. Leave out {listed(map(flag, given))}."
+        )
+
+
+def _are_alike(runs: Sequence[Path]) -> bool:
+    """Whether the runs could be one, with the same settings and data."""
+    manifests = [read_manifest(run) for run in runs]
+    return not any(manifests[0].differences(other) for other in manifests[1:])
+
+
+def _stamp(path: Path) -> Hashable:
+    if path.is_dir() and not store.is_run(path):
+        from seedtui.readers.folders.walking import list_paths
+
+        return hash(tuple(list_paths([path]).marks))
+    files = sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]
+    return tuple(
+        (about.st_ino, about.st_size, about.st_mtime_ns) for about in map(Path.stat, files)
+    )

@@ -18,11 +18,8 @@ from seedtui.readers.numbers import numeral
 POSITION = "position"
 """The column that numbers the items of a list of scores."""
 
-_CONFIG_SECTIONS = frozenset(
-    ["config", "cfg", "params", "parameters", "hparams", "hyperparameters", "args", "settings"]
-)
 _WRAPPERS = frozenset(
-    "results result metrics scores summary data runs trials records rows history loghistory".split()
+    "results result metrics scores summary data runs trials records rows history".split()
 )
 _ID_KEY = re.compile(r"(?:(seed|fold|draw|split|run|trial|rep|epoch|step)[ _=-]?)?(\d{1,20})", re.I)
 
@@ -37,6 +34,8 @@ def grid_of(content: Grid | Document, name: str, *, of_one_trial: bool = False) 
     value = content.value
     if not isinstance(value, dict | list):
         raise SeedtuiError(f"{name} holds one value, not a table. Save a list of records.")
+    if isinstance(value, dict) and isinstance(value.get("log_history"), list):
+        value = value["log_history"]  # The rest of a trainer_state.json is the Trainer's own state.
     if (table := _as_header_and_rows(value)) is not None:
         return table
     if isinstance(value, list) and all(map(_is_flat_record, value)):
@@ -153,7 +152,7 @@ class _Walk:
                 self.visit(item, inner, path, in_trial or is_seed, depth)
             elif ids and section in known.SUMMARIES:
                 continue
-            elif section in _CONFIG_SECTIONS and isinstance(item, dict):
+            elif section in known.CONFIGS and isinstance(item, dict):
                 for setting, cell in flattened(item, self.name, depth=depth).items():
                     self.kinds[setting] = names.configured_kind(setting)
                     self._put(place, setting, cell)

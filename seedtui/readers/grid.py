@@ -1,6 +1,6 @@
 """What a format returns: cells as they were saved, before any is given a type or a meaning."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,8 @@ from seedtui.readers.names import Kind
 
 UNNAMED = "Unnamed: "
 """With its position, the name of a column that has none. pandas writes the same."""
+GIVEN_PATH = "path"
+"""The column that says which of several given paths a row is from."""
 
 
 @dataclass
@@ -21,11 +23,17 @@ class Grid:
     """Where each row is in its file."""
     kinds: dict[str, Kind] = field(default_factory=dict)
     """What the structure says of a column, which counts for more than its name."""
+    origin: str | None = None
+    """The column that holds each row's trial folder, if the rows are from one."""
+    locate: Callable[[int], str] | None = None
+    """Says where a row is from, if they are from several files."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
     def place(self, row: int) -> str:
+        if self.locate is not None:
+            return self.locate(row)
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
     @classmethod

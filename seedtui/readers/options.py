@@ -8,6 +8,19 @@ from seedtui.errors import SeedtuiError
 
 _CHOICES = {"each_path": ("draw", "model", "seed"), "decimal": (".", ",")}
 
+_ON_SCORES = frozenset(
+    [
+        "each_path",
+        "held_out",
+        "shifted",
+        "metric",
+        "lower_is_better",
+        "higher_is_better",
+        "where",
+        "pinned",
+    ]
+)
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -58,6 +71,13 @@ class ReadOptions:
                 raise SeedtuiError(f"{name} takes one value, not {len(values)}.")
             changes[name] = next(iter(values), None) if defaults[name] is None else values
         return replace(self, **changes)
+
+    def for_reading(self) -> "ReadOptions":
+        """Without those that apply to finished Scores, or to several of them together."""
+        return replace(self, **{f.name: f.default for f in fields(self) if f.name in _ON_SCORES})
+
+    def given(self) -> list[str]:
+        return [f.name for f in fields(self) if getattr(self, f.name) != f.default]
 
     @property
     def conditions(self) -> dict[str, list[str]]:

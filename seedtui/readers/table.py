@@ -1,7 +1,7 @@
 """A table with typed columns, that still knows where each of its rows came from."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,14 +26,18 @@ class Table:
     kinds: dict[str, Kind] = field(default_factory=dict)
     doubts: dict[str, Doubt] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    from_folder: bool = False
-    """Whether paths, rather than cells, say which trial a row belongs to."""
+    origin: str | None = None
+    """In a table made from a folder, the column that holds each row's trial folder."""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
 
     def kind(self, column: str) -> Kind:
         return self.kinds.get(column) or names.kind(column)
 
     def of_kind(self, *kinds: Kind) -> list[str]:
-        return [column for column in self.frame if self.kind(str(column)) in kinds]  # type: ignore[misc]
+        return [column for column in self.columns if self.kind(column) in kinds]
 
     def is_numeric(self, column: str) -> bool:
         return not isinstance(self.frame[column].dtype, pd.CategoricalDtype)
@@ -59,14 +63,18 @@ class Table:
             )
         return found[0]
 
-    def free_name(self, name: str) -> str:
-        return free_name(name, self.frame.columns)
+    def add(self, name: str, cells: Any) -> str:
+        """Add a column under that name, or one like it if it is taken."""
+        name = free_name(name, self.columns)
+        self.frame = pd.concat([self.frame, pd.DataFrame({name: cells}, self.frame.index)], axis=1)
+        return name
+
+    def only(self, rows: NDArray[Any]) -> "Table":
+        return replace(self, frame=self.frame.iloc[rows])
 
     def places(self, rows: NDArray[Any]) -> str:
         """Where the rows that a mask or positions pick were written."""
-        origins = self.frame.index[rows].unique()
-        more = [f"{len(origins) - 3:,} more"] if len(origins) > 3 else []
-        return listed([*map(self.place, origins[:3]), *more])
+        return listed(dict.fromkeys(map(self.place, self.frame.index[rows])), 3)
 
     def doubt_about(self, column: str, fix: str) -> SeedtuiError:
         row, problem = self.doubts[column]
@@ -95,8 +103,7 @@ class Table:
         return self.count(columns) == self.count([*columns, column])
 
 
-def free_name(name: str, taken: Iterable[str]) -> str:
-    taken = set(taken)
+def free_name(name: str, taken: Container[str]) -> str:
     while name in taken:
         name += "_"
     return name

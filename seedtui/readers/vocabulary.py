@@ -124,6 +124,19 @@ TALLIES = _set("""
     bytes mb gb norm len length wandb
 """)
 
+# Files
+
+CONFIGS = _set("""
+    config configs cfg conf configuration args arguments hparams params parameters hyperparameters
+    hyperparams hps settings options opts flags meta metadata
+""")
+FILING = CONFIGS | _set("""
+    result results metric metrics scores summary all log logs output outputs out run runs exp exps
+    experiment experiments lightning csv json multirun mlruns wandb files history progress trainer
+    state stats
+""")
+"""Words that name a file or a folder of results without saying which."""
+
 # Cells
 
 SUMMARIES = _set("""
@@ -131,6 +144,7 @@ SUMMARIES = _set("""
     var variance range spread total totals grandtotal sum count overall all summary ci meanstd
     meansd 95ci ci95 iqr
 """)
+SUMMARY_FILLERS = _set("of over across and seeds runs folds n dev value")
 FINISHED = _set("""
     finished complete completed done ok success succeeded successful passed terminated converged
 """)

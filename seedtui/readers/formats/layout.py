@@ -74,6 +74,11 @@ def find_header(rows: Sequence[Row], name: str) -> Header:
     if at is None:
         if all(len(cells) == 1 for cells in sample.rows):
             return Header(["score"], 0)
+        if all(
+            len(cells) == 2 and names.kind(cells[0]) is not Kind.UNKNOWN
+            for cells in sample.rows[:1]
+        ):
+            return Header(["metric", "value"], 0)
         raise SeedtuiError(
             f"{name} has no row of column names above line {rows[sample.first_data].line}. "
             "Add one, such as seed,accuracy."

@@ -1,0 +1,24 @@
+"""From a grid of cells to Scores: what each column means, and which rows make one trial."""
+
+from dataclasses import replace
+
+from seedtui.readers.grid import Grid
+from seedtui.readers.meaning.assumed import assumptions, hints
+from seedtui.readers.meaning.identify import identify
+from seedtui.readers.meaning.shapes import one_column_of_seeds
+from seedtui.readers.meaning.tidying import narrowed, table_of
+from seedtui.readers.meaning.trials import gather
+from seedtui.readers.options import ReadOptions
+from seedtui.readers.overrides import overridden
+from seedtui.scores import Scores
+
+
+def scores_of(grid: Grid, name: str, notes: list[str], options: ReadOptions) -> Scores:
+    table = table_of(grid, name, options)
+    table.notes[:0] = notes
+    one_column_of_seeds(table, options)
+    options = narrowed(table, options)
+    columns = identify(table, options)
+    scores = overridden(gather(table, columns, options), options)
+    first = assumptions(columns, scores, options)
+    return replace(scores, notes=(first, *scores.notes, *hints(columns, scores)))

@@ -1,0 +1,147 @@
+"""Stacks the grids of many files into one, with what their paths and configurations say."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from seedtui.readers import limits, names
+from seedtui.readers.blobs import split_suffix
+from seedtui.readers.folders.places import Place
+from seedtui.readers.grid import GIVEN_PATH, Grid
+from seedtui.readers.names import Kind
+from seedtui.readers.table import free_name
+from seedtui.readers.tokens import ID_KINDS
+from seedtui.readers.wording import counted
+
+_EACH_PATH = {"model": Kind.MODEL, "draw": Kind.DRAW, "seed": Kind.SEED, None: Kind.FACT}
+
+
+class Stack:
+    """Call `begin` for each trial, then `add` for each of its grids."""
+
+    def __init__(self, name: str, each_path: str | None) -> None:
+        self.name, self.each_path = name, each_path
+        self.kinds: dict[str, Kind] = {}
+        self._length = 0
+        self._spelling: dict[str, str] = {}
+        self._pieces: dict[str, list[tuple[int, int, Any]]] = defaultdict(list)
+        self._starts: list[int] = []
+        self._files: list[tuple[str, Grid]] = []
+        self._trials: list[tuple[int, Place, str | None]] = []
+        self._shared: dict[str, Any] = {}
+        self._overruled: list[str] = []
+
+    def begin(self, place: Place, given: str | None, shared: dict[str, Any]) -> None:
+        self._trials.append((self._length, place, given))
+        seed = place.fields.get("seed")
+        if seed is not None and str(shared.get("seed", seed)).lstrip("0") != seed.lstrip("0"):
+            self._overruled.append("/".join(place.home))
+        self._shared = {**place.fields, **shared, **place.fields}
+
+    def add(self, grid: Grid, file: str) -> None:
+        start, length = self._length, max(len(grid), 1)
+        self._length += length
+        self._starts.append(start)
+        self._files.append((file, grid))
+        self.kinds |= grid.kinds
+        columns = {key: [value] for key, value in self._shared.items()}
+        for key, cells in grid.columns.items():
+            kind = names.kind(key)
+            if key in columns and kind is Kind.SCORE:
+                self.kinds[key] = kind
+            # A curve's own `lr` follows its schedule, where the configuration has the setting.
+            if (
+                key not in columns
+                or kind is Kind.SCORE
+                or (length > 1 and kind is not Kind.SETTING)
+            ):
+                columns[key] = cells
+        for key, cells in columns.items():
+            self._pieces[self._spelling.setdefault(key.casefold(), key)].append(
+                (start, length, cells)
+            )
+
+    def add_without_results(self, problem: str | None) -> None:
+        outcome = {
+            "status": ["failed" if problem else "missing"],
+            "reason": [problem or "no results"],
+        }
+        self.add(Grid(outcome), "/".join(self._trials[-1][1].home))
+
+    def notes(self) -> list[str]:
+        if not self._overruled:
+            return []
+        trials = counted(len(self._overruled), "trial")
+        return [
+            f"In {trials}, such as {self._overruled[0]}, the path names one seed and a file "
+            "another. The path's was used: check that the seed reached the program."
+        ]
+
+    def grid(self) -> Grid:
+        limits.check_shape(self.name, self._length, len(self._pieces))
+        columns: dict[str, Any] = {}
+        for key, pieces in self._pieces.items():
+            cells = columns[key] = np.full(self._length, None, object)
+            for start, length, piece in pieces:
+                if len(piece) == 1:
+                    cells[start : start + length].fill(next(iter(piece)))
+                else:
+                    cells[start : start + length] = np.fromiter(piece, object, length)
+        lengths = np.diff([*(start for start, _, _ in self._trials), self._length])
+
+        def add(name: str, values: list[Any], kind: Kind) -> str:
+            name = free_name(name, columns)
+            columns[name], self.kinds[name] = np.repeat(np.array(values, object), lengths), kind
+            return name
+
+        given = [path for _, _, path in self._trials]
+        labels = self._labels()
+        if any(given) and (self.each_path or self._are_sweeps()):
+            stands_for = _EACH_PATH[self.each_path]
+            # What the user says a path is outranks a column that claims the same role.
+            for key in columns:
+                if (
+                    stands_for in ID_KINDS
+                    and (self.kinds.get(key) or names.kind(key)) is stands_for
+                ):
+                    self.kinds[key] = Kind.FACT
+            add(GIVEN_PATH, _told_apart(given), stands_for)
+            labels = self._labels(below_given=True)
+        if len(set(labels)) > 1:
+            add("folder", labels, Kind.UNKNOWN)
+        origin = add("source", ["/".join(place.home) for _, place, _ in self._trials], Kind.FACT)
+        return Grid(columns, kinds=self.kinds, origin=origin, locate=self._locate)
+
+    def _are_sweeps(self) -> bool:
+        """Whether each path holds seeds of its own, so that its name may mean anything."""
+        return all(
+            len(grid) > 1 and Kind.SEED in map(names.kind, grid.columns) for _, grid in self._files
+        )
+
+    def _labels(self, below_given: bool = False) -> list[str]:
+        said = [
+            [*filter(None, place.labels[given.count("/") + 1 if below_given and given else 0 :])]
+            for _, place, given in self._trials
+        ]
+        everywhere = set(said[0]).intersection(*said)
+        return ["/".join(label for label in labels if label not in everywhere) for labels in said]
+
+    def _locate(self, row: int) -> str:
+        at = bisect_right(self._starts, row) - 1
+        file, grid = self._files[at]
+        return f"{file} {grid.place(row - self._starts[at])}" if len(grid) > 1 else file
+
+
+def _told_apart(paths: list[str | None]) -> list[str]:
+    """`a/results.csv` and `b/results.csv` are `a` and `b`."""
+    split = {path: [*(path or "").split("/")] for path in paths}
+    for parts in split.values():
+        parts[-1] = split_suffix(parts[-1])[0]
+    everywhere = set.intersection(*map(set, split.values()))
+    short = {
+        path: "/".join(p for p in parts if p not in everywhere) for path, parts in split.items()
+    }
+    is_enough = len(set(short.values())) == len(short) and all(short.values())
+    return [short[path] if is_enough else path or "" for path in paths]

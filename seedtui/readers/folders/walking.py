@@ -1,0 +1,161 @@
+"""Lists the files of a tree that may hold results, without opening any."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from seedtui.errors import SeedtuiError
+from seedtui.ids import natural_key
+from seedtui.readers import limits
+from seedtui.readers.blobs import split_suffix
+from seedtui.readers.formats import SUFFIXES
+
+Parts = tuple[str, ...]
+
+_NOT_RESULTS = re.compile(
+    r"checkpoints?([-_]?\d+)?|ckpts?|__pycache__|node_modules|site-packages|venv|artifacts|media"
+    r"|tmp|code|latest-run",
+    re.IGNORECASE,
+)
+_NOT_RESULT_FILES = re.compile(
+    r"tokenizer.*|vocab.*|merges|special_tokens_map|added_tokens|generation_config|.*\.index"
+    r"|requirements.*|conda.*|environment|python_env|readme.*|license.*|wandb-metadata"
+    r"|(.*[_-])?(predictions?|preds|logits|submission)([_-].*)?|std(out|err)|hydra|overrides|multirun",
+    re.IGNORECASE,
+)
+
+
+class Entry(NamedTuple):
+    path: str
+    parts: Parts
+    """Its path from the folder that all the given paths share."""
+    given: str | None = None
+    """Which of several given paths it is, or is under."""
+    is_named: bool = False
+    """Whether the user gave this very file, so that failing to read it is an error."""
+    is_mlflow_run: bool = False
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    folders: list[Entry] = field(default_factory=list)
+    skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    has_event_files: bool = False
+    marks: list[tuple[str, int, int]] = field(default_factory=list)
+    """Each file's path, size and time of change."""
+
+
+def list_paths(paths: Sequence[Path], on_found: Callable[[int], None] = lambda _: None) -> Listing:
+    absolute = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links stay links)
+    shared = Path(os.path.commonpath(absolute))
+    walk = _Walk(on_found)
+    for path in absolute:
+        parts = path.relative_to(shared).parts
+        given = "/".join(parts) if len(paths) > 1 else None
+        if path.is_dir():
+            walk.folder(Entry(str(path), parts, given), 0)
+        else:
+            walk.file(Entry(str(path), parts or (path.name,), given, is_named=True))
+    return walk.listing
+
+
+class _Walk:
+    def __init__(self, on_found: Callable[[int], None]) -> None:
+        self.listing = Listing()
+        self.on_found = on_found
+        self.seen: set[tuple[int, int]] = set()
+        self.count = 0
+
+    def file(self, entry: Entry) -> None:
+        try:
+            about = os.stat(entry.path)  # noqa: PTH116
+        except OSError:
+            if entry.is_named:
+                self.listing.entries.append(entry)
+            return
+        if about.st_size > limits.MAX_BYTES_IN_FOLDER and not entry.is_named:
+            self._skip(
+                entry, f"over {limits.MAX_BYTES_IN_FOLDER // limits.MIB} MiB; open it by name"
+            )
+            return
+        self.listing.marks.append((entry.path, about.st_size, about.st_mtime_ns))
+        self.listing.entries.append(entry)
+
+    def folder(self, entry: Entry, depth: int) -> None:
+        if depth > limits.MAX_NESTING:
+            raise limits.too_deep(entry.parts[0])
+        try:
+            about = os.stat(entry.path)  # noqa: PTH116
+            if (about.st_dev, about.st_ino) in self.seen:
+                self._skip(entry, "a link to a folder that was already read")
+                return
+            self.seen.add((about.st_dev, about.st_ino))
+            children = self._children(entry.path)
+        except OSError as error:
+            if not depth:
+                raise SeedtuiError(f"Cannot read {entry.path}: {error.strerror}.") from None
+            self._skip(entry, str(error.strerror).lower())
+            return
+        if {"meta.yaml", "metrics", "params"} <= {child.name for child in children}:
+            self._mlflow_run(entry)
+            return
+        self.listing.folders.append(entry)
+        self.listing.marks.append((entry.path, 0, 0))
+        for child in children:
+            self._child(
+                child, entry._replace(path=child.path, parts=(*entry.parts, child.name)), depth
+            )
+
+    def _children(self, path: str) -> list[os.DirEntry[str]]:
+        children = []
+        with os.scandir(path) as found:
+            for child in found:
+                self.count += 1
+                self.on_found(self.count)
+                if self.count > limits.MAX_FILES:
+                    limit = f"{limits.MAX_FILES:,} files"
+                    raise limits.PastLimit("The folder", limit, "Open the folder of one sweep.")
+                children.append(child)
+        # Links come last, so that `latest` does not take the place of the folder it points to.
+        return sorted(children, key=lambda child: (child.is_symlink(), natural_key(child.name)))
+
+    def _child(self, child: os.DirEntry[str], entry: Entry, depth: int) -> None:
+        if child.name.startswith(".") and child.name != ".hydra":
+            return
+        try:
+            is_folder, is_file = child.is_dir(), child.is_file()
+        except OSError:
+            is_folder = is_file = False
+        stem, suffix = split_suffix(child.name)
+        if is_folder:
+            if child.is_symlink() and Path(child.path).parent.resolve().is_relative_to(
+                Path(child.path).resolve()
+            ):
+                self._skip(entry, "a link that loops")
+            elif not _NOT_RESULTS.fullmatch(child.name):
+                self.folder(entry, depth + 1)
+        elif not is_file:
+            if child.is_symlink():
+                self._skip(entry, "a link that loops or leads nowhere")
+        elif "tfevents" in child.name:
+            self.listing.has_event_files = True
+        elif suffix in SUFFIXES and not _NOT_RESULT_FILES.fullmatch(stem):
+            # Outside a run, meta.yaml describes an MLflow experiment.
+            if child.name != "meta.yaml" or not Path(child.path).parent.name.isdigit():
+                self.file(entry)
+
+    def _mlflow_run(self, entry: Entry) -> None:
+        self.listing.entries.append(entry._replace(is_mlflow_run=True))
+        run = Path(entry.path)
+        for path in (run / "meta.yaml", *(run / "metrics").rglob("*"), run / "params"):
+            if path.exists():
+                about = path.stat()
+                self.listing.marks.append((str(path), about.st_size, about.st_mtime_ns))
+
+    def _skip(self, entry: Entry, reason: str) -> None:
+        self.listing.skipped[reason].append("/".join(entry.parts))

@@ -1,0 +1,133 @@
+"""Types a grid, and drops the rows and columns that are not results."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from seedtui.errors import SeedtuiError
+from seedtui.readers import names
+from seedtui.readers import vocabulary as known
+from seedtui.readers.cells import give_types
+from seedtui.readers.grid import Grid
+from seedtui.readers.names import Kind
+from seedtui.readers.numbers import BLANK_AMONG_NUMBERS
+from seedtui.readers.options import ReadOptions
+from seedtui.readers.overrides import rows_with
+from seedtui.readers.table import Table
+from seedtui.readers.tokens import ID_KINDS
+from seedtui.readers.wording import counted, named
+
+NO_SCORE = BLANK_AMONG_NUMBERS | known.FAILED | known.UNFINISHED | {"tbd", "todo", "x"}
+_NUMBERED = re.compile(r"\D{0,12}\d+")
+_MOST_SUMMARY_ROWS = 20
+
+
+def table_of(grid: Grid, name: str, options: ReadOptions) -> Table:
+    table = _typed(grid, np.arange(len(grid)), name, options)
+    summaries, labels = _summary_rows(table)
+    debris = summaries | _repeated_headers(table)
+    if debris.any():
+        # "Mean" made its column text, and "0.8 ± 0.1" another.
+        table = _typed(grid, table.frame.index.to_numpy()[~debris], name, options)
+    if summaries.any():
+        table.notes.append(f"Left out {counted(summaries.sum(), 'summary row')}: {named(labels)}.")
+    return table
+
+
+def narrowed(table: Table, options: ReadOptions) -> ReadOptions:
+    """Apply `ignore` and `where`. The conditions returned name no column here, only a role."""
+    later = []
+    for wanted, allowed in options.conditions.items():
+        found = names.matching(wanted, table.frame.columns)
+        if not found:
+            later += [f"{wanted}={value}" for value in allowed]
+            continue
+        table.frame = table.frame[rows_with(table.frame[found[0]], allowed, wanted)]
+        table.notes.append(f"Kept only the rows whose {found[0]} is {' or '.join(allowed)}.")
+    for pattern in options.ignore:
+        found = names.matching(pattern, table.frame.columns) or [table.column(pattern, "ignore")]
+        table.frame = table.frame.drop(columns=found)
+    empty = [column for column in table.columns if not table.frame[column].notna().any()]
+    if lost := [column for column in empty if table.kind(column) is Kind.SCORE]:
+        table.notes.append(f"There are no values under {named(lost)}.")
+    table.frame = table.frame.drop(columns=empty)
+    return replace(options, where=tuple(later))
+
+
+def _typed(grid: Grid, rows: NDArray[np.int64], name: str, options: ReadOptions) -> Table:
+    columns = grid.columns
+    if len(rows) < len(grid):
+        columns = {column: _taken(cells, rows) for column, cells in columns.items()}
+    typed = give_types(columns, decimal=options.decimal, blanks=NO_SCORE)
+    frame = pd.DataFrame(typed.columns, index=rows, copy=False)
+    if not any(frame[column].notna().all() for column in frame.columns[:3]):
+        frame = frame.dropna(how="all")
+    if frame.empty:
+        raise SeedtuiError(f"{name} has no rows of results. Check that it was written in full.")
+    doubts = {column: doubt._replace(row=rows[doubt.row]) for column, doubt in typed.doubts.items()}
+    return Table(name, frame, grid.place, dict(grid.kinds), doubts, origin=grid.origin)
+
+
+def _taken(cells: Any, rows: NDArray[np.int64]) -> Any:
+    if not isinstance(cells, pd.Series):
+        return [cells[row] for row in rows]
+    taken = cells.iloc[rows]
+    is_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
+    return taken.cat.remove_unused_categories() if is_categorical else taken
+
+
+def _repeated_headers(table: Table) -> NDArray[np.bool_]:
+    """As when files are joined with `cat`."""
+    texts = [column for column in table.columns if not table.is_numeric(column)]
+    echoes = [
+        (table.frame[column] == column).to_numpy()
+        for column in texts
+        if column in table.frame[column].cat.categories
+    ]
+    if len(echoes) < min(2, len(table.columns)):
+        return np.zeros(len(table.frame), bool)
+    repeated: NDArray[np.bool_] = np.sum(echoes, axis=0) >= min(2, len(table.columns))
+    return repeated
+
+
+def _summary_rows(table: Table) -> tuple[NDArray[np.bool_], list[str]]:
+    """`mean` is also a kind of pooling, so the word alone does not make a row a summary."""
+    frame = table.frame
+    ids = [column for column in table.of_kind(*ID_KINDS) if frame[column].notna().any()]
+    summaries, found = np.zeros(len(frame), bool), []
+    for column in (column for column in table.columns if not table.is_numeric(column)):
+        labels = list(frame[column].cat.categories)
+        said = [label for label in labels if len(label) < 40 and _names_a_summary(label)]
+        if not said:
+            continue
+        rows = frame[column].isin(said).to_numpy()
+        others = set(labels) - set(said)
+        if column in ids or (others and all(map(_NUMBERED.fullmatch, others)) and not ids):
+            pass
+        elif ids:
+            rows = rows & frame[ids].isna().all(axis=1).to_numpy()
+        elif table.kind(column) in (Kind.SETTING, Kind.PART) or not _close_the_table(rows):
+            continue
+        summaries |= rows
+        found += frame[column][rows].unique().tolist()
+    return summaries, list(dict.fromkeys(found))
+
+
+def _names_a_summary(label: str) -> bool:
+    if label in ("25%", "50%", "75%", "μ", "σ", "±"):  # noqa: RUF001
+        return True
+    said = [word for word in names.words(label) if not word.isdigit()]
+    return (
+        bool(said)
+        and set(said) - known.SUMMARY_FILLERS <= known.SUMMARIES
+        and not set(said) <= known.SUMMARY_FILLERS
+    )
+
+
+def _close_the_table(rows: NDArray[np.bool_]) -> bool:
+    first = int(rows.argmax())
+    return first >= 2 and bool(rows[first:].all()) and rows.sum() <= _MOST_SUMMARY_ROWS
