@@ -35,7 +35,8 @@ def splits(
     if wide and embedding:
         raise click.UsageError("--wide has no room for --embedding. Choose one.")
 
-    from seedtui.pipelines.umap_split.membership import membership, widened
+    from seedtui.pipelines.umap_split.membership import ID, membership, widened
+    from seedtui.render.characters import csv_cell
     from seedtui.store import is_run, read_run, sample_runs
 
     folder = Path(run) if is_run(Path(run)) else sample_runs().get(run)
@@ -44,4 +45,5 @@ def splits(
     table = membership(
         read_run(folder), draws=draws, seeds=seeds, random=random, embedding=embedding
     )
+    table[ID] = table[ID].map({name: csv_cell(name) for name in table[ID].unique()})
     click.echo((widened(table) if wide else table).to_csv(index=False), nl=False)

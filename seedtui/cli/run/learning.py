@@ -1,8 +1,14 @@
-"""The options that the two commands which learn from a table have in common."""
+"""What the two commands that learn from a table have in common."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from seedtui.cli.run.common import Launch
+    from seedtui.pipelines.base import Pipeline
+    from seedtui.trials import Grid
 
 Command = Callable[..., None]
 
@@ -43,3 +49,12 @@ def column_options(command: Command) -> Command:
 def models_option(help: str) -> Callable[[Command], Command]:
     choices = "rf, ridge, logistic, gb, knn, net, or your own as module:callable"
     return click.option("--models", multiple=True, metavar="LIST", help=help.format(choices))
+
+
+def warn_and_sweep(launch: "Launch", pipeline: "Pipeline", grid: "Grid") -> None:
+    from seedtui.pipelines.learning.features import WARNING
+
+    for note in pipeline.notes(grid):
+        if note.startswith(WARNING):
+            click.echo(note, err=True)
+    launch.sweep(pipeline, grid)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seedtui.cli.run.common import Launch, ids_option, sweep_options
-from seedtui.cli.run.learning import column_options, models_option
+from seedtui.cli.run.learning import column_options, models_option, warn_and_sweep
 from seedtui.cli.run.network import network_options
 
 if TYPE_CHECKING:
@@ -71,4 +71,4 @@ def table(
         network=network,
         keep_predictions=predictions,
     )
-    launch.sweep(pipeline, Grid(draws, seeds, pipeline.choose_models(models)))
+    warn_and_sweep(launch, pipeline, Grid(draws, seeds, pipeline.choose_models(models)))

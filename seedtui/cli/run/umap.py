@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from seedtui.cli.run.common import Launch, ids_option, sweep_options
-from seedtui.cli.run.learning import column_options, models_option
+from seedtui.cli.run.learning import column_options, models_option, warn_and_sweep
 from seedtui.ids import MAX_SEED
 
 
@@ -91,4 +91,6 @@ def umap(
     cutting = from_settings(Cutting, {**options, "metric": options["metric"] or usual_metric})
     request = from_settings(UmapRequest, options)
     pipeline = UmapPipeline(table, request, cutting, subsets=draws is not None)
-    launch.sweep(pipeline, Grid(draws or (1,), seeds, pipeline.choose_models(models), (pinned,)))
+    warn_and_sweep(
+        launch, pipeline, Grid(draws or (1,), seeds, pipeline.choose_models(models), (pinned,))
+    )

@@ -40,7 +40,7 @@ def find(name: str, names: Iterable[str], option: str, what: str = "column") -> 
 
 
 def find_all(
-    requests: Iterable[str], names: Iterable[str], option: str, spared: Container[str] = ()
+    requests: Iterable[str], names: Iterable[str], option: str, spared: Container[object] = ()
 ) -> tuple[str, ...]:
     """Each request is a name, a list, or a pattern with `*`, which passes over `spared` names."""
     names = list(names)

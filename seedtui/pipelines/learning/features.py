@@ -18,6 +18,7 @@ from seedtui.pipelines.learning.columns import (
     looks_like_id,
 )
 from seedtui.pipelines.learning.metrics import pearson, ranks, roc_auc
+from seedtui.pipelines.learning.targets import Task
 from seedtui.readers.wording import counted, listed, named
 
 WILD = 1e15
@@ -25,6 +26,9 @@ WILD = 1e15
 
 MOST_CATEGORIES = 100
 MOST_CELLS = 200_000_000
+
+WARNING = "Warning: "
+"""How a note begins that the user should also see before waiting for the sweep."""
 
 _NEARLY_THE_TARGET = 0.85
 _NEARLY_PERFECT_AUC = 0.99
@@ -101,7 +105,7 @@ def tame(values: Floats, names: Sequence[str], rows: Rows) -> tuple[Floats, list
     return values, notes
 
 
-def warn_of_leaks(features: Features, target: Floats, *, is_binary: bool) -> list[str]:
+def warn_of_leaks(features: Features, target: Floats, task: Task) -> list[str]:
     """Name each input that all but gives the target away."""
     warnings: dict[str, str] = {}
     for source, column in zip(features.sources, features.values.T, strict=True):
@@ -111,10 +115,13 @@ def warn_of_leaks(features: Features, target: Floats, *, is_binary: bool) -> lis
         values, truth = column[known], target[known]
         r = max(pearson(values, truth), pearson(ranks(values), ranks(truth)), key=abs)
         # Against two classes, r can stay low even for an input that separates them perfectly.
-        separates = is_binary and abs(roc_auc(truth, values) - 0.5) >= _NEARLY_PERFECT_AUC - 0.5
+        separates = (
+            task == "classification"
+            and abs(roc_auc(truth, values) - 0.5) >= _NEARLY_PERFECT_AUC - 0.5
+        )
         if abs(r) >= _NEARLY_THE_TARGET or separates:
             warnings[source] = (
-                f"Warning: {source!r} is nearly the target (correlation {r:+.2f}). "
+                f"{WARNING}{source!r} is nearly the target (correlation {r:+.2f}). "
                 "If it gives the answer away, leave it out with --drop."
             )
     return list(warnings.values())
@@ -141,7 +148,7 @@ def _objection(column: "pd.Series[str]", text_too: bool) -> str | None:
 
 
 def _indicators(name: str, text: Texts, familiar: Mask) -> list[tuple[str, str, Floats]]:
-    categories = sorted(set(text[familiar]) - {""})
+    categories = sorted(set(text[familiar]) - {""}) or [""]
     if len(categories) > MOST_CATEGORIES:
         raise SeedtuiError(
             f"{name!r} holds {len(categories):,} different texts, past the limit of "

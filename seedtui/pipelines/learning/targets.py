@@ -57,14 +57,14 @@ def read_target(column: "pd.Series[Any]", task: Task | None, positive: Sequence[
     if positive and task == "regression":
         raise SeedtuiError("--positive makes two classes, so it cannot go with --task regression.")
     is_text = not holds_numbers(column)
-    known = text != "" if is_text or positive else np.isfinite(numbers)
+    known = text != "" if is_text else np.isfinite(numbers)
     values = sorted(set(text[known]), key=natural_key)
     if len(values) < 2:
         holds = f"is always {values[0]!r}" if values else "is empty"
         raise SeedtuiError(f"The target {name!r} {holds}. Choose another with --target.")
 
     if positive:
-        return _classes(name, text, known, rows_holding(column, positive, "--positive"))
+        return _classes(name, text, known, rows_holding(column, positive, "--positive") & known)
     if task != "regression" and len(values) == 2:
         likely = [value for value in values if value.casefold() in _POSITIVE_WORDS] or values
         return _classes(name, text, known, text == likely[-1])

@@ -81,9 +81,13 @@ class TablePipeline:
     def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
         task = self._study.task
         names = scoring.MEASURES[task]
-        pairs = tuple(
-            Pair(score_name(HELD_OUT, name, task), score_name(SHIFTED, name, task))
-            for name in names
+        others = (
+            Pair(
+                score_name(HELD_OUT, name, task),
+                score_name(SHIFTED, name, task),
+                ("gap", "spread_ratio"),
+            )
+            for name in names[1:]
         )
         scores = (
             Metric(
@@ -100,7 +104,7 @@ class TablePipeline:
         ]
         return Roles(
             metrics=(*scores, *reliance),
-            pairs=pairs,
+            pairs=(Pair(HELD_OUT, SHIFTED), *others),
             reliance=tuple(metric.name for metric in reliance),
             compare_on=(SHIFTED, HELD_OUT),
             features=("overlapping_draws",),

@@ -86,7 +86,7 @@ def make_study(
         study,
         replace(request, task=target.task, positive=target.positive),
         [
-            *warn_of_leaks(features, study.target, is_binary=target.task == "classification"),
+            *warn_of_leaks(features, study.target, target.task),
             *study.notes_on_sets(),
             target.describe(),
             *target.notes_on_unknown(in_notes),

@@ -19,6 +19,7 @@ from seedtui.pipelines.learning.features import (
     encode,
     refuse_too_many_cells,
     tame,
+    warn_of_leaks,
 )
 from seedtui.pipelines.learning.request import Request, read_input
 from seedtui.pipelines.learning.targets import Task, read_target
@@ -66,9 +67,13 @@ class Dataset:
         usable = np.ones(len(table), np.bool_)
         if request.smiles is None:
             self._features = self._from_columns(table, rows)
+            leaks = warn_of_leaks(self._features, target.values[target.known], target.task)
+            self.notes = [*leaks, *self.notes, *self._features.notes]
             self.width = len(self._features.names)
             distinct = len(pd.DataFrame(self._features.values).drop_duplicates())
         else:
+            self.width = len(_offered(table, request))
+            refuse_too_many_cells(len(table), self.width)
             read = molecules.read_molecules(table[request.smiles], rows, as_given=cutting.as_given)
             usable = read.readable
             if not usable.any():
@@ -78,8 +83,6 @@ class Dataset:
                 )
             self._smiles = read.smiles[usable]
             self.notes += read.notes
-            self.width = len(_offered(table, request))
-            refuse_too_many_cells(len(self._smiles), self.width)
             distinct = len(set(self._smiles))
         self.rows = rows[usable]
         self.task: Task = target.task
@@ -99,7 +102,10 @@ class Dataset:
             if representation == "morgan"
             else counted(len(names), "RDKit descriptor")
         )
-        return Features(values, names, names, (f"The features are {what}.", *notes))
+        features = Features(values, names, names, (f"The features are {what}.", *notes))
+        for note in (*warn_of_leaks(features, self.target, self.task), *features.notes):
+            context.note(note)
+        return features
 
     def _wants(self, name: str) -> bool:
         chosen = self.request.features

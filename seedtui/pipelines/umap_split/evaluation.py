@@ -54,19 +54,15 @@ def evaluate(
         **{name: float(split[name]) for name in splits.FACTS if name in split},
     }
     objection = objection_to(sides)
-    both = {SHIFTED: sides, HELD_OUT: split[splits.RANDOM_SIDE]}
-    tests = {} if objection else {name: _Test(draw, each) for name, each in both.items()}
+    both = None if objection else _BothSplits(draw, sides, split[splits.RANDOM_SIDE])
 
     trials = []
     for model in models:
         key = TrialKey(model.name, draw.number, seed)
         try:
-            scores = {
-                f"{prefix}_{name}": value
-                for prefix, test in tests.items()
-                for name, value in test.score(model, seed).items()
-            }
-            trials.append(Trial(key, scores, facts, reason=objection))
+            trials.append(
+                Trial(key, both.score(model, seed) if both else {}, facts, reason=objection)
+            )
         except Exception as error:  # One model's failure must not cost the others their split.
             trials.append(Trial(key, facts=facts, reason=reason_for(error)))
 
@@ -101,28 +97,38 @@ def make_split(draw: Draw, seed: int, cutting: Cutting) -> Arrays:
     }
 
 
-class _Test:
-    """The two sides of a split, scaled once for all the models."""
+class _BothSplits:
+    """The UMAP split and the random one, scaled once for all models. Equal sizes let them stack."""
 
-    def __init__(self, draw: Draw, sides: Sides) -> None:
-        train, test = draw.on_side(sides, TRAIN), draw.on_side(sides, TEST)
-        scaling = Scaling.fit(draw.features[train])
-        self._train, self._train_target = scaling.apply(draw.features[train]), draw.target[train]
-        self._test, self._test_target = scaling.apply(draw.features[test]), draw.target[test]
+    def __init__(self, draw: Draw, *both: Sides) -> None:
+        train, test = ([draw.on_side(sides, side) for sides in both] for side in (TRAIN, TEST))
+        scalings = [Scaling.fit(draw.features[rows]) for rows in train]
+        self._train, self._test = (
+            np.stack([s.apply(draw.features[rows]) for s, rows in zip(scalings, side, strict=True)])
+            for side in (train, test)
+        )
+        self._train_target, self._test_target = draw.target[train], draw.target[test]
 
     def score(self, model: Estimator, seed: int) -> dict[str, float]:
-        raise_if_stopped()
-        if model.task == "classification" and not np.ptp(self._train_target):
+        if model.task == "classification" and not np.ptp(self._train_target, axis=1).all():
             raise Unfit("every training row is of one class")
-        if model.name == NETWORK:
-            predicted = self._by_network(model.task, seed)
-        else:
-            predicted = model.fit(self._train, self._train_target, seed)(self._test)
-        return measure(MEASURES[model.task], self._test_target, predicted)
+        predicted = self._predict(model, seed)
+        return {
+            f"{prefix}_{name}": value
+            for k, prefix in enumerate((SHIFTED, HELD_OUT))
+            for name, value in measure(
+                MEASURES[model.task], self._test_target[k], predicted[k]
+            ).items()
+        }
 
-    def _by_network(self, task: Task, seed: int) -> Floats:
-        inputs, targets, sets = self._train[None], self._train_target[None], np.zeros(1, np.intp)
-        network = TrainedNetworks(DEFAULT_NETWORK, task, inputs, targets, sets, [seed])
-        if network.diverged[0]:
+    def _predict(self, model: Estimator, seed: int) -> Floats:
+        raise_if_stopped()
+        train, targets = self._train, self._train_target
+        if model.name != NETWORK:
+            return np.stack([model.fit(train[k], targets[k], seed)(self._test[k]) for k in (0, 1)])
+        networks = TrainedNetworks(
+            DEFAULT_NETWORK, model.task, train, targets, np.arange(2), [seed] * 2
+        )
+        if networks.diverged.any():
             raise Unfit("training diverged")
-        return np.asarray(network.predict(self._test[None])[0])
+        return networks.predict(self._test)

@@ -87,17 +87,17 @@ def feature_names(representation: Representation) -> tuple[str, ...]:
 
 def features_of(smiles: Texts, representation: Representation, context: Context) -> pd.DataFrame:
     """A row for each SMILES. They are computed once, on the workers, and kept in the run."""
-    distinct, which = np.unique(smiles.astype(str), return_inverse=True)
     stored = context.stored(FEATURES_BUNDLE)
-    if stored is None:
+    if stored is None or len(stored["values"]) != len(smiles):
+        distinct, which = np.unique(smiles.astype(str), return_inverse=True)
         batches = in_batches(distinct.tolist(), _PER_CALL[representation])
-        stage = "fingerprints" if representation == "morgan" else "descriptors"
-        parts = context.map(
-            f"Computing {stage}", compute, [(batch, representation) for batch in batches]
-        )
-        stored = {"values": np.vstack(parts), "names": np.array(feature_names(representation))}
+        stage = f"Computing {'fingerprints' if representation == 'morgan' else 'descriptors'}"
+        parts = context.map(stage, compute, [(batch, representation) for batch in batches])
+        # Kept by row, because another RDKit may spell, and so sort, the molecules differently.
+        names = np.array(feature_names(representation))
+        stored = {"values": np.vstack(parts)[which], "names": names}
         context.keep(FEATURES_BUNDLE, stored)
-    return pd.DataFrame(stored["values"][which], columns=stored["names"].tolist())
+    return pd.DataFrame(stored["values"], columns=stored["names"].tolist())
 
 
 def compute(smiles: Sequence[str], representation: Representation) -> Floats | NDArray[np.uint8]:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from seedtui.analysis import splits
+from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context, Cost, Input, Job, Workers
 from seedtui.pipelines.learning import scaling
 from seedtui.pipelines.learning.estimators import (
@@ -16,7 +17,7 @@ from seedtui.pipelines.learning.estimators import (
     is_custom,
     notes_on_models,
 )
-from seedtui.pipelines.learning.features import Features, warn_of_leaks
+from seedtui.pipelines.learning.features import Features
 from seedtui.pipelines.learning.metrics import MEASURES
 from seedtui.pipelines.learning.request import describe_input, from_settings
 from seedtui.pipelines.umap_split import evaluation
@@ -36,6 +37,7 @@ from seedtui.trials import Grid, TrialKey, draw_bundle
 
 SUBSET_SHARE = 0.8
 
+_COMPARED_ON = ("r", "rmse", "roc_auc", "pr_auc")
 _COMPILED_UMAP_BYTES = 600_000_000
 _COMPILING = "Compiling UMAP (minutes after an install, then seconds)"
 _SPLITTING = "Splitting and scoring"
@@ -99,7 +101,7 @@ class UmapPipeline:
                 Pair(f"{HELD_OUT}_{name}", f"{SHIFTED}_{name}", ("gap", "spread_ratio"))
                 for name in names
             ),
-            compare_on=tuple(f"{SHIFTED}_{name}" for name in names),
+            compare_on=tuple(f"{SHIFTED}_{name}" for name in names if name in _COMPARED_ON),
             facts=splits.FACTS,
             features=("umap_splits", "overlapping_draws") if self._subsets else ("umap_splits",),
         )
@@ -124,7 +126,7 @@ class UmapPipeline:
     def cost(self, grid: Grid) -> Cost:
         rows = len(self._dataset.rows)
         return Cost(
-            memory_per_worker=_COMPILED_UMAP_BYTES + 48 * rows * self._dataset.width,
+            memory_per_worker=_COMPILED_UMAP_BYTES + 64 * rows * self._dataset.width,
             disk_per_trial=10 * rows // len(grid.models),
         )
 
@@ -136,20 +138,13 @@ class UmapPipeline:
         models = estimators_for(missing, dataset.task)
         features = dataset.features(context)
         whole = Space.of(features.values, self._cutting.metric, as_given=self._cutting.as_given)
-        is_binary = dataset.task == "classification"
-        for note in (
-            *warn_of_leaks(features, dataset.target, is_binary=is_binary),
-            *features.notes,
-            self._note_on_input(features, whole),
-        ):
-            context.note(note)
+        context.note(self._note_on_input(features, whole))
 
         announced, fits = None, 0
         ordered = sorted(missing, key=lambda key: (key.draw, key.seed))
         for number, of_draw in groupby(ordered, key=lambda key: key.draw):
             draw = self._draw(number, features, whole)
-            names = {splits.ROWS: draw.rows.ids, splits.ROW_NUMBERS: draw.rows.numbers}
-            context.keep(draw_bundle(number), names)
+            _keep_rows(draw, context)
             shared = context.share(draw)
             for seed, of_seed in groupby(of_draw, key=lambda key: key.seed):
                 keys = list(of_seed)
@@ -183,3 +178,16 @@ class UmapPipeline:
         if copies := len(features.values) - len(whole.points):
             note += f" Copies of another row's features ({copies:,}) stay on that row's side."
         return note
+
+
+def _keep_rows(draw: Draw, context: Context) -> None:
+    """Stored splits are matched to rows by position, so the rows must be what they were."""
+    name = draw_bundle(draw.number)
+    stored = context.stored(name)
+    if stored is None:
+        context.keep(name, {splits.ROWS: draw.rows.ids, splits.ROW_NUMBERS: draw.rows.numbers})
+    elif not np.array_equal(stored[splits.ROW_NUMBERS], draw.rows.numbers):
+        raise SeedtuiError(
+            f"Draw {draw.number} no longer has the rows that its splits were made of, probably "
+            "because RDKit or NumPy changed. Use the versions in run.json, or another --out."
+        )

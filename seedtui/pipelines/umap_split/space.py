@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from seedtui.pipelines.learning.columns import Floats, Mask, Positions
 from seedtui.pipelines.learning.scaling import centre_and_scale, filled, medians
 
-BIT_METRICS = ("jaccard", "dice", "hamming")
+_SET_METRICS = ("jaccard", "dice")
+BIT_METRICS = (*_SET_METRICS, "hamming")
 METRICS = ("euclidean", "manhattan", "chebyshev", "cosine", "correlation", "canberra", *BIT_METRICS)
 
-_PAIRS_AT_ONCE = 4_000_000
+_PAIRS_AT_ONCE = 8_000_000
 
 Points = NDArray[np.float32]
 
@@ -40,10 +41,11 @@ class Space:
 
     def mean_distance(self, test: Mask, train: Mask, metric: str) -> float:
         """From a test row to its nearest training row."""
+        points = (self.points != 0 if metric in _SET_METRICS else self.points).astype(np.float64)
         asked, copies = np.unique(self.point_of_row[test], return_counts=True)
-        known = self.points[np.unique(self.point_of_row[train])]
+        known = points[np.unique(self.point_of_row[train])]
         blocks = np.array_split(asked, 1 + len(asked) * len(known) // _PAIRS_AT_ONCE)
-        nearest = [_distances(self.points[block], known, metric).min(axis=1) for block in blocks]
+        nearest = [_distances(points[block], known, metric).min(axis=1) for block in blocks]
         return float(np.average(np.concatenate(nearest), weights=copies))
 
 
@@ -62,14 +64,13 @@ def is_standardised(values: Floats, metric: str) -> bool:
     return metric not in BIT_METRICS and not np.isin(values[~np.isnan(values)], (0, 1)).all()
 
 
-def _distances(first: Points, second: Points, metric: str) -> Floats:
+def _distances(first: Floats, second: Floats, metric: str) -> Floats:
     from sklearn.metrics import pairwise_distances
 
-    if metric in ("jaccard", "dice"):  # As one product, a hundred times faster than by pairs.
-        first, second = (first != 0).astype(np.float32), (second != 0).astype(np.float32)
-        shared = (first @ second.T).astype(np.float64)
-        total = np.add.outer(first.sum(axis=1), second.sum(axis=1), dtype=np.float64)
+    if metric in _SET_METRICS:  # As one product, which is far faster than pair by pair.
+        shared = first @ second.T
+        total = np.add.outer(first.sum(axis=1), second.sum(axis=1))
         whole = total - shared if metric == "jaccard" else total
         return np.asarray((total - 2 * shared) / np.maximum(whole, 1))
-    distances = pairwise_distances(first.astype(float), second.astype(float), metric=metric)
+    distances = pairwise_distances(first, second, metric=metric)
     return np.asarray(np.nan_to_num(distances, nan=1.0))  # A constant row has no correlation.

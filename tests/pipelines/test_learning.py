@@ -1,0 +1,305 @@
+"""What the UMAP and table pipelines share: targets, features, scaling, models and metrics."""
+
+import subprocess
+import sys
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from seedtui.errors import SeedtuiError
+from seedtui.pipelines.learning.columns import Rows, find_all, looks_like_id, rows_holding
+from seedtui.pipelines.learning.estimators import Estimator, Unfit, choose_models
+from seedtui.pipelines.learning.features import choose_columns, encode, warn_of_leaks
+from seedtui.pipelines.learning.metrics import MEASURES, measure
+from seedtui.pipelines.learning.request import describe_input, read_input
+from seedtui.pipelines.learning.scaling import Scaling
+from seedtui.pipelines.learning.targets import read_target
+from tests.pipelines.tables import note_with, patients
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def encoded(**columns):
+    table = pd.DataFrame(columns)
+    return encode(table, Rows.of(table, None))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "task", "values"),
+    [
+        ([0, 1, 1], {}, "classification", [0, 1, 1]),
+        ([10, 9, 10], {}, "classification", [1, 0, 1]),
+        ([-1.0, 1.0, np.nan], {}, "classification", [0, 1, np.nan]),
+        (["active", "inactive", None], {}, "classification", [1, 0, np.nan]),
+        (["TRUE", "FALSE", "true"], {}, "classification", [1, 0, 1]),
+        ([0, 1, 2, 3], {"positive": ["2,3.0"]}, "classification", [0, 0, 1, 1]),
+        (["a,b", "a", "b"], {"positive": ["a,b"]}, "classification", [1, 0, 0]),
+        ([0, 1, 2], {"task": "regression"}, "regression", [0, 1, 2]),
+        ([0, 1, 1], {"task": "regression"}, "regression", [0, 1, 1]),
+        ([0.5, 1, 2, np.inf], {}, "regression", [0.5, 1, 2, np.nan]),
+        (list(range(11)), {}, "regression", list(range(11))),
+    ],
+)
+def test_targets(cells, options, task, values):
+    target = read_target(pd.Series(cells, name="y"), **{"task": None, "positive": (), **options})
+    assert target.task == task
+    np.testing.assert_array_equal(target.values, values)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "message"),
+    [
+        ([0, 1, 2], {}, "--positive 1,2, or pass --task regression"),
+        (list(range(10)), {}, "10 whole values"),
+        ([0, 1, 2], {"task": "classification"}, "--positive"),
+        (["a", "b", "c"], {}, "--positive"),
+        (["a", "b"], {"task": "regression"}, "holds text"),
+        ([1, 1, np.nan], {}, "is always '1'"),
+        ([0, 1], {"positive": ["0,1"]}, "every value"),
+        (["yes", "no"], {"positive": ["yess"]}, "Did you mean 'yes'"),
+        ([0, 1], {"positive": ["1"], "task": "regression"}, "cannot go with"),
+        ([0.5, 1, 1e200], {}, "past the limit"),
+    ],
+)
+def test_a_doubtful_target_is_refused(cells, options, message):
+    with pytest.raises(SeedtuiError, match=message):
+        read_target(pd.Series(cells, name="y"), **{"task": None, "positive": (), **options})
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("id", [7, 3, 9], True),
+        ("PatientID", [7, 7, 9], True),
+        ("Compound ID", ["a", "b", "c"], True),
+        ("num", [1, 2, 5], True),
+        ("whatever", [3, 1, 2], True),
+        ("num", [0, 2, 2], False),
+        ("lipid", [7, 3, 9], False),
+        ("Number of Rings", [7, 3, 9], False),
+        ("AvgId", [0.5, 0.25, 1.0], False),
+        ("age", [61, 62, 63], False),
+    ],
+)
+def test_id_columns_are_recognised(name, cells, expected):
+    assert looks_like_id(pd.Series(cells, name=name)) is expected
+
+
+def test_columns_are_found_by_list_pattern_and_any_case():
+    names = ["Age", "fr_a", "fr_b", "weight, kg"]
+    assert find_all(["fr_*,age", "weight, kg"], names, "--drop") == tuple(names)
+    assert find_all(["fr_*"], names, "--features", spared=["fr_a"]) == ("fr_b",)
+    with pytest.raises(
+        SeedtuiError, match=r"--drop: there is no column 'Agee'. Did you mean 'Age'"
+    ):
+        find_all(["Agee"], names, "--drop")
+
+
+def test_values_match_however_the_number_is_written():
+    assert list(rows_holding(pd.Series([1.0, 2.0, np.nan]), ["1"], "")) == [True, False, False]
+    assert list(rows_holding(pd.Series(["01", "1", " B "]), ["1,b"], "")) == [False, True, True]
+
+
+def test_ids_free_text_and_empty_columns_are_not_inputs():
+    table = patients().assign(remark=lambda t: t.lab.astype(str) + "!", empty=np.nan)
+    chosen, notes = choose_columns(table, ["outcome"], text_too=True)
+    assert chosen == ["hospital", "ward", "lab", "noise", "kind"]
+    assert "'patient_id'" in note_with(notes, "ids")
+    assert "'remark'" in note_with(notes, "too many values")
+    assert "'empty'" in note_with(notes, "are empty")
+
+
+def test_text_becomes_indicators():
+    features = encoded(sex=["f", "m ", None], pain=["a", "b", "c"], flag=["TRUE", "false", None])
+    assert features.names == ("sex", "pain=a", "pain=b", "pain=c", "flag")
+    np.testing.assert_array_equal(
+        features.values, [[0, 1, 0, 0, 1], [1, 0, 1, 0, 0], [np.nan, 0, 0, 1, np.nan]]
+    )
+
+
+def test_enormous_and_infinite_values_are_tamed_and_named():
+    features = encoded(Ipc=[11.2, 175.1, 8.2e162], charge=[np.inf, np.nan, 0.5], fine=[1, 2, 1e9])
+    assert "'Ipc' reaches 8.2e+162" in note_with(features.notes, "log scale")
+    assert "'charge' is infinite in row 1" in note_with(features.notes, "infinite")
+    assert "'charge' (2)" in note_with(features.notes, "median")
+    np.testing.assert_allclose(features.values[:, 0], np.log1p([11.2, 175.1, 8.2e162]))
+    assert list(features.values[:, 2]) == [1, 2, 1e9]
+    assert np.abs(Scaling.fit(features.values).apply(features.values)).max() < 2
+
+
+def test_only_an_input_that_is_nearly_the_target_is_warned_of():
+    y, noise = np.random.default_rng(0).normal(size=(2, 500))
+    features = encoded(copy=y + noise / 3, bent=np.exp(4 * y), useful=y + noise, flat=np.ones(500))
+    warned = warn_of_leaks(features, y, "regression")
+    assert [warning.split("'")[1] for warning in warned] == ["copy", "bent"]
+    (warning,) = warn_of_leaks(encoded(cause=y, other=noise), (y > 1.5) * 1.0, "classification")
+    assert "'cause'" in warning
+
+
+def test_scaling_learns_from_the_training_rows_only():
+    train = np.array([[1, 0, np.nan], [3, 1, np.nan], [np.nan, 0, np.nan], [8, 0, np.nan]])
+    scaled = Scaling.fit(train).apply(np.array([[np.nan, 1, 5], [1000, 7, np.nan]]))
+    expected = StandardScaler().fit([[1], [3], [3], [8]]).transform([[3], [8]])
+    np.testing.assert_allclose(scaled, np.c_[expected, [1, 1], [0, 0]])
+
+
+def test_an_input_that_is_almost_constant_in_training_gives_no_wild_prediction():
+    generator = np.random.default_rng(0)
+    inputs = generator.normal(size=(200, 3))
+    target = inputs[:, 0] + generator.normal(0, 0.3, 200)
+    inputs[:150, 2] *= 1e-7
+    inputs[150:, 2] = 40
+    train, test = inputs[:150], inputs[150:]
+    unguarded = make_pipeline(StandardScaler(), Ridge()).fit(train, target[:150]).predict(test)
+    scaling = Scaling.fit(train)
+    predict = Estimator("ridge", "regression").fit(scaling.apply(train), target[:150], 0)
+    assert metrics.root_mean_squared_error(target[150:], unguarded) > 10_000
+    assert metrics.root_mean_squared_error(target[150:], predict(scaling.apply(test))) < 0.5
+
+
+@given(st.integers(0, 10_000), st.integers(8, 60))
+def test_metrics_agree_with_scipy_and_scikit_learn(seed, rows):
+    generator = np.random.default_rng(seed)
+    truth, predicted = generator.normal(size=(2, rows)).round(1)  # Rounded, for ties.
+    classes, chances = np.arange(rows) % 3 == 0, generator.random(rows).round(1)
+    found = measure(["r", "spearman", "r2", "rmse", "mae"], truth, predicted)
+    found |= measure(["roc_auc", "pr_auc", "accuracy"], classes * 1.0, chances)
+    assert found == pytest.approx(
+        {
+            "r": stats.pearsonr(truth, predicted).statistic,
+            "spearman": stats.spearmanr(truth, predicted).statistic,
+            "r2": metrics.r2_score(truth, predicted),
+            "rmse": metrics.root_mean_squared_error(truth, predicted),
+            "mae": metrics.mean_absolute_error(truth, predicted),
+            "roc_auc": metrics.roc_auc_score(classes, chances),
+            "pr_auc": metrics.average_precision_score(classes, chances),
+            "accuracy": metrics.accuracy_score(classes, chances > 0.5),
+        }
+    )
+
+
+def test_scores_that_mean_nothing_are_undefined():
+    varied = np.linspace(0, 1, 20)
+    on_one_class = measure(MEASURES, np.ones(20), varied)
+    defined = [name for name, value in on_one_class.items() if not np.isnan(value)]
+    assert defined == ["rmse", "mae", "accuracy"]
+    constant_but_for_rounding = np.resize([0.3, 0.1 + 0.2], 20)
+    assert np.isnan([*measure(["r", "spearman"], varied, constant_but_for_rounding).values()]).all()
+
+
+@pytest.mark.parametrize("task", ["regression", "classification"])
+@pytest.mark.parametrize("name", ["rf", "ridge", "gb", "knn"])
+def test_built_in_models_learn_and_follow_their_seed(name, task):
+    inputs = np.random.default_rng(0).normal(size=(120, 3))
+    target = inputs[:, 0] if task == "regression" else (inputs[:, 0] > 0) * 1.0
+    first, again, other = (
+        Estimator(name, task).fit(inputs[:80], target[:80], seed)(inputs[80:]) for seed in (1, 1, 2)
+    )
+    assert np.corrcoef(first, target[80:])[0, 1] > 0.7
+    assert np.array_equal(first, again)
+    assert np.array_equal(first, other) == (name in ("ridge", "knn"))
+
+
+OWN_MODELS = """
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+def trees():
+    return make_pipeline(ExtraTreesRegressor(3))
+
+def nothing():
+    return 3
+
+class Blank:
+    def fit(self, inputs, target): pass
+    def predict(self, inputs): return np.full(len(inputs), np.nan)
+"""
+
+
+@pytest.fixture
+def own_models(tmp_path, monkeypatch):
+    (tmp_path / "own_models.py").write_text(OWN_MODELS)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    yield
+    sys.modules.pop("own_models", None)
+
+
+def test_an_own_model_gets_the_seed_and_travels_without_its_file(own_models, tmp_path):
+    model = Estimator.named("own_models:trees", "regression")
+    inputs = np.random.default_rng(0).normal(size=(40, 2))
+    first, other = (model.fit(inputs[:30], inputs[:30, 0], seed)(inputs[30:]) for seed in (1, 2))
+    assert not np.array_equal(first, other)
+
+    (tmp_path / "own_models.py").unlink()
+    code = (
+        "import pickle, sys; model, x = pickle.load(sys.stdin.buffer);"
+        "print(model.fit(x[:30], x[:30, 0], 1)(x[30:]).tolist())"
+    )
+    sent = cloudpickle.dumps((model, inputs))
+    worker = subprocess.run([sys.executable, "-c", code], input=sent, capture_output=True)
+    assert worker.stdout.decode().strip() == str(first.tolist())
+
+
+def test_a_classifier_without_probabilities_is_ranked_by_its_margin(own_models):
+    inputs = np.linspace(-1, 1, 30)[:, None]
+    model = Estimator.named("own_models:SVC", "classification")
+    chances = model.fit(inputs, (inputs[:, 0] > 0) * 1.0, 0)(inputs)
+    assert len(set(chances)) == 30
+    assert list(chances > 0.5) == list(inputs[:, 0] > 0)
+
+
+def test_predictions_that_are_not_numbers_are_not_scored(own_models):
+    predict = Estimator.named("own_models:Blank", "regression").fit(np.eye(3), np.ones(3), 0)
+    with pytest.raises(Unfit, match="finite number"):
+        predict(np.eye(3))
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ("rf,rigde", "Did you mean 'ridge'"),
+        ("logistic", "needs two classes"),
+        ("absent:trees", "No module named 'absent'"),
+        ("own_models:absent", "no attribute 'absent'"),
+        ("own_models:nothing", "with fit and predict"),
+        ("own_models:SVC", "is a classifier, but the task is regression"),
+    ],
+)
+def test_a_bad_model_is_refused(own_models, request_, message):
+    with pytest.raises(SeedtuiError, match=message):
+        choose_models([request_], "regression")
+
+
+def test_the_checksum_follows_the_data_and_not_the_file(tmp_path):
+    def checksum(table, name, **how):
+        table.to_csv(tmp_path / name, index=False, **how)
+        return describe_input(read_input(str(tmp_path / name), used=[], unused=[]), None).checksum
+
+    table = patients(30)
+    plain = checksum(table, "a.csv")
+    assert checksum(table, "b.csv", sep=";", decimal=",", encoding="utf-8-sig") == plain
+    assert checksum(table.assign(lab=table.lab + 0.001), "c.csv") != plain
+    assert checksum(table.replace({"north": "east"}), "d.csv") != plain
+
+
+def test_a_stray_word_stops_the_sweep_only_in_a_column_that_is_used(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("x,other,y\n" + "".join(f"{n},{n or 'oops'},{n}.5\n" for n in range(30)))
+    with pytest.raises(SeedtuiError, match="oops"):
+        read_input(str(path), used=[], unused=[])
+    with pytest.raises(SeedtuiError, match="oops"):
+        read_input(str(path), used=["y", "x,other"], unused=[])
+    assert len(read_input(str(path), used=[], unused=["x,other"])) == 30
+    assert len(read_input(str(path), used=["y", "x"], unused=[])) == 30
