@@ -17,8 +17,9 @@ LANES = 16
 GROUP = 4
 WIDTH = GROUP * LANES
 
-STRETCH = 255
-"""The most rows whose offsets a kernel lists at once. The list must stay in the first cache."""
+LISTED_ROWS = 272
+"""Row offsets listed for each lane at once: few enough to stay in the first cache, and not a
+power of two, which would put every lane's list in the same cache sets."""
 
 MAX_CELLS = 2**32
 """Row offsets are 32 bits."""
@@ -78,6 +79,7 @@ def fetch_rows(
     out: NDArray[np.float32],
     at: int,
 ) -> None:
-    """Put each lane's row, times `scale`, into `out` from `at` on, as one vector a column."""
+    """Put the rows at `starts[:, step]`, times `scale`, into `out` at `at`: one vector a column."""
     for column in range(0, table.shape[2], 4):
-        store(out, at + column * LANES, load_columns(table, column, starts, step, LANES) * scale)
+        columns = load_columns(table, column, starts, step, LISTED_ROWS, LANES)
+        store(out, at + column * LANES, columns * scale)

@@ -5,7 +5,15 @@ from numpy.typing import NDArray
 
 from seedtui_kernels.activation import tanh
 from seedtui_kernels.compiling import kernel
-from seedtui_kernels.lanes import LANES, WIDTH, blocks, fetch_rows, pack_block, pack_rows
+from seedtui_kernels.lanes import (
+    LANES,
+    LISTED_ROWS,
+    WIDTH,
+    blocks,
+    fetch_rows,
+    pack_block,
+    pack_rows,
+)
 from seedtui_kernels.networks import Networks
 from seedtui_kernels.vectors import add_halves, aligned_zeros, fma, load, store, zeros
 
@@ -18,9 +26,9 @@ def predict(
     outputs = np.empty((len(networks), inputs.shape[1]), np.float32)
     by_row = aligned_zeros(inputs.shape[1], LANES)
     row = aligned_zeros(table.shape[2], LANES)
+    starts = np.zeros((LANES, LISTED_ROWS), np.uint32)
     for lanes in blocks(len(networks)):
-        starts = set_starts[lanes, np.newaxis].astype(np.uint32)
-        _predict(*pack_block(networks, lanes), table, starts, row, by_row)
+        _predict(*pack_block(networks, lanes), table, set_starts[lanes], starts, row, by_row)
         outputs[lanes] = by_row.T
     return outputs
 
@@ -39,13 +47,19 @@ def _predict(
     weights: NDArray[np.float32],
     output_bias: NDArray[np.float32],
     table: NDArray[np.float32],
+    set_starts: NDArray[np.int64],
     starts: NDArray[np.uint32],
     row: NDArray[np.float32],
     out: NDArray[np.float32],
 ) -> None:
     inputs = weights.shape[1] - 2
     for index in range(table.shape[1]):
-        fetch_rows(table, starts, 0, 1.0, row, 0)
+        step = index % LISTED_ROWS
+        if step == 0:
+            for lane in range(LANES):
+                for ahead in range(LISTED_ROWS):
+                    starts[lane, ahead] = set_starts[lane] + (index + ahead) * table.shape[2]
+        fetch_rows(table, starts, step, 1.0, row, 0)
         total = zeros(WIDTH)
         for group in range(len(weights)):
             first_at = group * (inputs + 2) * WIDTH
@@ -55,8 +69,6 @@ def _predict(
                 summed = fma(weight, load(row, column * LANES, LANES), summed)
             total = fma(tanh(summed), load(weights, first_at + (inputs + 1) * WIDTH, WIDTH), total)
         store(out, index * LANES, add_halves(add_halves(total)) + load(output_bias, 0, LANES))
-        for lane in range(LANES):
-            starts[lane, 0] += table.shape[2]
 
 
 @kernel

@@ -11,7 +11,7 @@ from seedtui_kernels.activation import sigmoid, tanh
 from seedtui_kernels.compiling import helper, kernel
 from seedtui_kernels.lanes import (
     LANES,
-    STRETCH,
+    LISTED_ROWS,
     WIDTH,
     blocks,
     fetch_rows,
@@ -61,7 +61,8 @@ def train(
 
     # Within a stretch, decay must not shrink the weights by more than about half.
     shrinkage = schedule.learning_rate * schedule.l2
-    stretch = STRETCH if shrinkage * STRETCH < 0.5 else max(1, int(0.5 / shrinkage))
+    stretch = LISTED_ROWS - 1 if shrinkage * LISTED_ROWS < 0.5 else max(1, int(0.5 / shrinkage))
+    factors = _step_factors(schedule.learning_rate, 1.0 - shrinkage, stretch)
     stretches = schedule.epochs * -(-rows // stretch)
     per_call = max(1, _WEIGHT_UPDATES_PER_CALL // (networks.weight_count * min(stretch, rows)))
 
@@ -72,7 +73,7 @@ def train(
         orders = np.tile(np.arange(rows, dtype=np.uint32), (len(distinct), 1))
         scratch = (
             np.empty(rows, np.uint32),
-            np.zeros((LANES, STRETCH + 1), np.uint32),
+            np.zeros((LANES, LISTED_ROWS), np.uint32),
             aligned_zeros(2, table.shape[2], LANES),
             aligned_zeros(len(weights), WIDTH),
         )
@@ -83,13 +84,24 @@ def train(
                 (table, set_starts[lanes]),
                 (orders, order_of_lane, distinct, 2 * networks.weight_count),
                 (first, min(first + per_call, stretches), stretch),
-                (float(schedule.learning_rate), 1.0 - shrinkage, schedule.loss == "log"),
+                (factors, schedule.loss == "log"),
                 scratch,
             )
         trained.units[lanes] = unpack_units(weights, hidden)
         trained.output_bias[lanes] = output_bias
     return trained
 
+
+def _step_factors(learning_rate: float, decay: float, steps: int) -> NDArray[np.float32]:
+    """For each step of a stretch: its `scale`, and the factors that `_descend` derives from it."""
+    with np.errstate(all="ignore"):  # An absurd rate is reported as divergence.
+        scale = np.float64(decay) ** np.arange(steps + 1)
+        rate = np.full_like(scale, learning_rate)
+        factors = [scale, scale * scale / decay, -1 / scale, -rate, -rate / (scale * decay)]
+        return np.stack(factors, axis=1).astype(np.float32)
+
+
+_SCALE, _BIAS_PULL, _TARGET, _BIAS_PUSH, _PUSH = range(5)
 
 _Floats = NDArray[np.float32]
 _Rows = NDArray[np.uint32]
@@ -101,7 +113,7 @@ def _train_stretches(
     data: tuple[_Floats, NDArray[np.int64]],
     shuffles: tuple[_Rows, NDArray[np.intp], NDArray[np.int64], int],
     span: tuple[int, int, int],
-    descent: tuple[float, float, bool],
+    descent: tuple[_Floats, bool],
     scratch: tuple[_Rows, _Rows, _Floats, _Floats],
 ) -> None:
     table, set_starts = data
@@ -131,7 +143,7 @@ def _descend(
     table: _Floats,
     starts: _Rows,
     steps: int,
-    descent: tuple[float, float, bool],
+    descent: tuple[_Floats, bool],
     recent_rows: _Floats,
     activations: _Floats,
 ) -> None:
@@ -141,15 +153,14 @@ def _descend(
     And decay shrinks one shared `scale`: a true weight is the stored one times `scale`.
     """
     weights, output_bias = block
-    learning_rate, decay, is_log_loss = descent
+    factors, is_log_loss = descent
     inputs = weights.shape[1] - 2
     this_row, last_row = 0, table.shape[2] * LANES
-    scale = last_scale = 1.0
     bias = load(output_bias, 0, LANES)
     push = zeros(LANES)  # The last row's error, times -learning_rate / scale.
 
     for step in range(steps + 1):
-        fetch_rows(table, starts, step, scale, recent_rows, this_row)
+        fetch_rows(table, starts, step, factors[step, _SCALE], recent_rows, this_row)
         total = zeros(WIDTH)
         for group in range(len(weights)):
             first_at = group * (inputs + 2) * WIDTH
@@ -158,10 +169,10 @@ def _descend(
 
             activation = load(activations, group * WIDTH, WIDTH)
             output_weight = load(weights, output_at, WIDTH)
-            pull = output_weight * fma(activation, activation, -1.0) * (push * -1.0)
+            pull = output_weight * fma(activation * -1.0, activation, 1.0) * push
             output_weight = fma(activation, push, output_weight)
             store(weights, output_at, output_weight)
-            summed = fma(pull, scale * last_scale, load(weights, bias_at, WIDTH))
+            summed = fma(pull, factors[step, _BIAS_PULL], load(weights, bias_at, WIDTH))
             store(weights, bias_at, summed)
             for column in range(inputs):
                 at = first_at + column * WIDTH
@@ -176,16 +187,16 @@ def _descend(
         if step == steps:
             break
 
-        output = fma(add_halves(add_halves(total)), scale, bias)
+        output = fma(add_halves(add_halves(total)), factors[step, _SCALE], bias)
         prediction = sigmoid(output) if is_log_loss else output
-        error = fma(load(recent_rows, this_row + inputs * LANES, LANES), -1.0 / scale, prediction)
-        bias = fma(error, -learning_rate, bias)
-        last_scale, scale = scale, scale * decay
-        push = error * (-learning_rate / scale)
+        target = load(recent_rows, this_row + inputs * LANES, LANES)
+        error = fma(target, factors[step, _TARGET], prediction)
+        bias = fma(error, factors[step, _BIAS_PUSH], bias)
+        push = error * factors[step, _PUSH]
         this_row, last_row = last_row, this_row
 
     store(output_bias, 0, bias)
-    _apply_scale(weights, scale)
+    _apply_scale(weights, factors[steps, _SCALE])
 
 
 @helper

@@ -103,33 +103,31 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def load_columns(_: Any, table: Any, column: Any, starts: Any, step: Any, lanes: Any) -> Any:
-    """Four columns of the rows at offsets `starts[:, step]`, one column after the other.
+def load_columns(
+    _: Any, table: Any, column: Any, starts: Any, first: Any, stride: Any, lanes: Any
+) -> Any:
+    """Four columns of one row for each lane, one column after the other.
 
-    Loading four numbers from each row and transposing them is faster than four gathers.
+    Lane k's row begins at `starts[first + k * stride]`. Loading four numbers from each row and
+    transposing them is faster than four gathers.
     """
     count = lanes.literal_value
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        stride = builder.extract_value(
-            context.make_array(starts)(context, builder, values[2]).shape, 1
-        )
         quad = ir.VectorType(_FLOAT, 4)
+        first_start = _pointer(context, builder, starts, values[2], values[3], _INDEX)
+        first_cell = _pointer(context, builder, table, values[0], values[1], _FLOAT)
         parts = []
         for lane in range(count):
-            at = builder.add(builder.mul(stride, stride.type(lane)), values[3])
-            start = builder.load(
-                _pointer(context, builder, starts, values[2], at, _INDEX), typ=_INDEX
-            )
-            offset = builder.add(builder.zext(start, stride.type), values[1])
-            pointer = _pointer(context, builder, table, values[0], offset, quad)
-            parts.append(builder.load(pointer, align=4, typ=quad))
+            start = builder.load(builder.gep(first_start, [_INDEX(lane * stride.literal_value)]))
+            cell = builder.gep(first_cell, [builder.zext(start, cgutils.intp_t)])
+            parts.append(builder.load(builder.bitcast(cell, quad.as_pointer()), align=4, typ=quad))
         while len(parts) > 1:
             both = list(range(2 * parts[0].type.count))
             parts = [_pick(builder, parts[k], both, parts[k + 1]) for k in range(0, len(parts), 2)]
         return _pick(builder, parts[0], [4 * lane + k for k in range(4) for lane in range(count)])
 
-    return VectorType(4 * count)(table, types.intp, starts, types.intp, lanes), lower
+    return VectorType(4 * count)(table, types.intp, starts, types.intp, stride, lanes), lower
 
 
 @intrinsic
