@@ -24,7 +24,7 @@ from seedtui.roles import Metric, Pair, Roles
 from seedtui.trials import Grid, Trial, TrialKey, draw_bundle, labels_array, predictions_array
 
 _PUBLISHED_STREAMS = {1: 101, 2: 555, 3: 909, 4: 4242, 5: 7}
-_INITIAL_SCALES = (1.1, 0.3, 1.1, 0.2)
+INITIAL_SCALES = (1.1, 0.3, 1.1, 0.2)
 
 # Enough to spread the cost of making a job's patients, and few enough to report often.
 _STEPS_PER_JOB = 10_000_000
@@ -104,13 +104,13 @@ class Thornbury:
         from seedtui_kernels.prediction import flip_rates, predict
 
         draws, sets = np.unique([key.draw for key in keys], return_inverse=True)
-        streams = np.array([_stream_of(int(draw)) for draw in draws], np.int64)
+        streams = np.array([stream_of(int(draw)) for draw in draws], np.int64)
         training = make_patients(streams, self.training_size, self.shortcut)
         held_out = make_patients(streams + 1, self.held_out_size, self.shortcut)
         shifted = make_patients(streams + 2, self.shifted_size, self.shifted_shortcut)
 
         seeds = [key.seed for key in keys]
-        networks = train_networks(self.network, *training, sets, seeds, scales=_INITIAL_SCALES)
+        networks = train_networks(self.network, *training, sets, seeds, scales=INITIAL_SCALES)
 
         moved = held_out[0].copy()
         moved[:, :, WARD] = 1 - moved[:, :, WARD]
@@ -146,5 +146,5 @@ class Thornbury:
         return JobResult(trials, bundles=labels if self.keep_predictions else {})
 
 
-def _stream_of(draw: int) -> int:
+def stream_of(draw: int) -> int:
     return _PUBLISHED_STREAMS.get(draw, 1_000_000 + 10 * draw)
