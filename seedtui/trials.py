@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from seedtui.errors import SeedtuiError
 from seedtui.ids import NO_ID
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -54,6 +55,11 @@ class Grid:
             yield TrialKey(model, draw, seed)
 
     def grown_by(self, other: "Grid") -> "Grid":
+        if (NO_ID in self.models) != (NO_ID in other.models):
+            raise SeedtuiError(
+                "A run's models are either all named or not named at all, and the run in --out "
+                "was started the other way. Choose another --out."
+            )
         return Grid(
             draws=tuple(sorted({*self.draws, *other.draws})),
             seeds=tuple(sorted({*self.seeds, *other.seeds})),
@@ -69,6 +75,8 @@ class Input:
     checksum: str
     """Of the data as read, so that saving the same table another way changes nothing."""
     path: str | None = None
+    is_code: bool = False
+    """The user's code may be mended in the middle of a run, which then says so. Data may not."""
 
 
 def predictions_array(side: str) -> str:

@@ -7,6 +7,7 @@ import click
 
 from seedtui import __version__
 from seedtui.cli.lazy import LazyGroup
+from seedtui.cli.messages import say
 from seedtui.errors import SeedtuiError
 
 COMMANDS = {
@@ -51,7 +52,7 @@ def main() -> None:
         error.show()
         status = error.exit_code
     except SeedtuiError as error:
-        click.echo(f"Error: {error}", err=True)
+        say(f"Error: {error}")
         status = 2
     except (click.Abort, KeyboardInterrupt):
         status = 130

@@ -28,9 +28,6 @@ def check_budget(cost: Cost, trials: int, new_trials: int, local_workers: int, o
             f"{needs}, and this machine has {_size(limit)} of memory. "
             "Ask for fewer trials, smaller sizes or fewer --jobs."
         )
-    existing = next(
-        path for path in (out.absolute(), *out.absolute().parents) if os.path.exists(path)
-    )
     if disk > (free := _free_space(out)):
         raise SeedtuiError(
             f"{needs}, and {_size(free)} is free for {out}. "

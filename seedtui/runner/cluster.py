@@ -1,8 +1,12 @@
 """A Dask cluster as a pool. Workers get their inputs, and give their results, over the wire."""
 
+import functools
 import logging
+import random
+import sys
 import threading
 import time
+import types
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -19,6 +23,9 @@ T = TypeVar("T")
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_COUNTS = 2
 
+# They log tracebacks when a connection breaks. The sweep reports that itself, in one message.
+_NOISY_LOGGERS = ("distributed", "distributed.client", "tornado", "tornado.application")
+
 _one_at_a_time = threading.Lock()
 
 
@@ -28,7 +35,8 @@ class DaskPool(Pool):
             from distributed import Client
         except ImportError as error:
             raise missing_extra("--scheduler", "distributed", "dask") from error
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in _NOISY_LOGGERS:
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
@@ -81,4 +89,20 @@ def _attempt_on_worker(shares_process: bool, function: Callable[..., Any], *argu
     watch_for_stop(lambda: task.state == "cancelled")
     # Users' code seeds global generators, and UMAP's threads abort if two fits meet.
     with nullcontext() if shares_process else _one_at_a_time:
+        _give_dask_its_own_generator()
         return attempt(function, *arguments)
+
+
+@functools.cache
+def _give_dask_its_own_generator() -> None:
+    """Dask's threads draw from `random`, which would disturb a trial that has just seeded it."""
+    private = types.ModuleType("random")
+    generator = random.Random()
+    for name in random.__all__:
+        setattr(private, name, getattr(generator, name, getattr(random, name)))
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("dask.", "distributed.", "tornado.")):
+            if vars(module).get("random") is random:
+                vars(module)["random"] = private
+            if vars(module).get("randint") is random.randint:
+                vars(module)["randint"] = generator.randint

@@ -133,9 +133,12 @@ class _Processes(Pool):
 
 
 def _start_worker(runner: int) -> None:
+    """If the runner dies, even by `kill -9`, end this worker and whatever it has started."""
+    os.setpgid(0, 0)
+
     def leave_with_runner() -> None:
         while os.getppid() == runner:
             time.sleep(0.2)
-        os._exit(1)
+        os.killpg(0, signal.SIGKILL)
 
     threading.Thread(target=leave_with_runner, daemon=True).start()

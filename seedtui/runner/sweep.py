@@ -26,6 +26,7 @@ from seedtui.store.writing import RunWriter
 from seedtui.trials import Grid, Trial, TrialKey
 
 FAILURES_TO_GIVE_UP = 3
+_LOG_LINES_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ class Outcome:
     finished: int
     failed: int
     missing: int
-    commonest_failure: str | None
+    commonest_failure: str
+    log: str
+    """The end of the error output of one trial that failed that way."""
     gave_up: bool
     """The first few trials all failed, so the rest were not tried."""
 
@@ -63,7 +66,11 @@ class Sweep:
         self.progress = Progress("Starting")
         """The latest, for another thread to read."""
 
-        had = read_manifest(out).grid if out is not None and is_run(out) else None
+        asked, had = _manifest_of(pipeline, grid), None
+        if out is not None and is_run(out):
+            stored = read_manifest(out)
+            stored.check_same_sweep(asked, out)
+            had = stored.grid
         whole = had.grown_by(grid) if had else grid
         self._workers = pipeline.workers(whole)
         with ExitStack() as resources:
@@ -76,7 +83,7 @@ class Sweep:
                 local_workers=min(self._pool.size, len(whole)) if self._pool.is_local else 0,
                 out=out or DEFAULT_PARENT,
             )
-            self._writer = RunWriter(out, _manifest_of(pipeline, grid))
+            self._writer = RunWriter(out, asked)
             resources.callback(self._writer.close)
             self._describe_run()
             self._resources = resources.pop_all()
@@ -98,9 +105,33 @@ class Sweep:
     @property
     def outcome(self) -> Outcome:
         finished, failed = len(self._writer.finished), len(self._writer.failed)
-        reasons = Counter(self._writer.failed.values()).most_common(1)
         missing = len(self._writer.manifest.grid) - finished - failed
-        return Outcome(finished, failed, missing, reasons[0][0] if reasons else None, self._gave_up)
+        failures = list(self._writer.failed.values())
+        counts = Counter(reason for reason, _ in failures)
+        reason, log = max(failures, key=lambda failure: counts[failure[0]], default=("", ""))
+        return Outcome(finished, failed, missing, reason, log, self._gave_up)
+
+    @property
+    def ending(self) -> str:
+        """What to tell the user afterwards: where the run is, and how to go on with it."""
+        outcome, total = self.outcome, len(self._writer.manifest.grid)
+        lines = [f"{outcome.finished:,} of {total:,} trials finished, in {self.folder}"]
+        if outcome.failed:
+            lines.append(f"{outcome.failed:,} failed, most often with: {outcome.commonest_failure}")
+        if not outcome.finished:
+            lines += [f"  {line}" for line in outcome.log.splitlines()[-_LOG_LINES_SHOWN:]]
+        if outcome.gave_up:
+            lines.append("The first few all failed, so the rest were not tried.")
+        if outcome.missing and not outcome.gave_up:
+            lines.append(f"Stopped. To finish: {self.resume_command}")
+        elif outcome.failed:
+            lines.append(f"To run them again: {self.resume_command} --retry-failed")
+        return "\n".join(lines)
+
+    @property
+    def drift(self) -> list[str]:
+        """What has changed since the run's trials finished: a library, or the user's code."""
+        return self._writer.drift
 
     def run(self, on_progress: Callable[[Progress], None] = lambda _: None) -> Outcome:
         """Compute and store the missing trials, until done or stopped. Then unlock the run."""

@@ -17,8 +17,8 @@ Place = tuple[str, int]
 
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 _decode = json.JSONDecoder().decode
-_NUMBERS = frozenset({int, float, type(None)})
-_FACTS = _NUMBERS | {str, bool}
+_FACTS = frozenset({int, float, str, bool, type(None)})
+_MISSHAPEN = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 
 
 class Entry(NamedTuple):
@@ -67,7 +67,7 @@ def entries(folder: Path, journal: bytes) -> Iterator[Entry]:
             continue
         try:
             yield _parse(number, _decode(line))
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        except _MISSHAPEN as error:
             raise bad_line(folder, number, "is not a trial") from error
 
 
@@ -79,14 +79,14 @@ def bad_line(folder: Path, number: int, fault: str) -> Exception:
 def _parse(number: int, record: dict[str, Any]) -> Entry:
     key = TrialKey(record.get("model", NO_ID), record["draw"], record["seed"])
     finished = {FINISHED: True, FAILED: False}[record["status"]]
-    scores, facts = record["scores"] if finished else {}, record.get("facts", {})
+    written, facts = record["scores"] if finished else {}, record.get("facts", {})
+    scores = {name: None if score is None else score + 0.0 for name, score in written.items()}
     place = None
     if "arrays" in record:
         bundle, row = record["arrays"]
         place = str(bundle), int(row)
     if not (
         (type(key.model), type(key.draw), type(key.seed)) == (str, int, int)
-        and _NUMBERS.issuperset(map(type, scores.values()))
         and _FACTS.issuperset(map(type, facts.values()))
     ):
         raise TypeError

@@ -18,6 +18,9 @@ T = TypeVar("T")
 FORMAT = 1
 MAX_TRIALS = 5_000_000
 
+_MAY_CHANGE = {("timeout",)}
+"""Settings that change no finished trial's scores."""
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -33,7 +36,14 @@ class Manifest:
     remarks: Mapping[str, str] = field(default_factory=dict)
     """Notes on what happened in a sweep, by topic. They outlast it."""
 
-    def differences(self, other: "Manifest") -> list[str]:
+    def check_same_sweep(self, other: "Manifest", folder: Path) -> None:
+        if differences := self._differences(other):
+            raise SeedtuiError(
+                f"{folder} holds another sweep: {'; '.join(differences)}. "
+                "Use the same settings to continue it, or choose another --out."
+            )
+
+    def _differences(self, other: "Manifest") -> list[str]:
         """How `other` differs in what identifies a run: all but its models, draws and seeds."""
         if other.pipeline != self.pipeline:
             return [f"it is a {self.pipeline} run, not a {other.pipeline} run"]
@@ -42,14 +52,29 @@ class Manifest:
             f"{name[-1].replace('_', ' ')} is {_shown(stored.get(name))} there "
             f"and {_shown(asked.get(name))} here"
             for name in stored | asked
-            if stored.get(name) != asked.get(name)
+            if stored.get(name) != asked.get(name) and name not in _MAY_CHANGE
         ]
         before, now = (
-            {role: found.checksum for role, found in manifest.inputs.items()}
+            {role: found.checksum for role, found in manifest.inputs.items() if not found.is_code}
             for manifest in (self, other)
         )
         changed = [role for role in before | now if before.get(role) != now.get(role)]
         return changes + [f"its {role.replace('_', ' ')} held other data" for role in changed]
+
+    def drift(self, other: "Manifest") -> list[str]:
+        """Changes that are allowed, but that a reader of the scores should know of."""
+        libraries = [
+            f"Begun with {name} {before}, and continued with {other.versions[name]}."
+            for name, before in self.versions.items()
+            if other.versions.get(name, before) != before
+        ]
+        code = [
+            f"{role} changed after trials had finished. They keep the scores of the earlier code; "
+            "for new ones, sweep into a new folder."
+            for role, found in self.inputs.items()
+            if found.is_code and other.inputs.get(role, found).checksum != found.checksum
+        ]
+        return libraries + code
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -120,7 +145,11 @@ def _parse(content: dict[str, Any]) -> Manifest:
 
 def _parse_input(content: dict[str, Any]) -> Input:
     path = content["path"]
-    return Input(_text(content["checksum"]), None if path is None else _text(path))
+    return Input(
+        _text(content["checksum"]),
+        None if path is None else _text(path),
+        bool(content.get("is_code")),
+    )
 
 
 def _parse_roles(content: dict[str, Any]) -> Roles:

@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from seedtui.errors import SeedtuiError
+from seedtui.scores import LOG
 from seedtui.store.arrays import bundle_path, write_bundle
 from seedtui.store.folders import DRAFT_SUFFIX, MANIFEST, TRIALS, is_run, make_new_folder
-from seedtui.store.journal import Place, line_of, read_journal
+from seedtui.store.journal import Entry, Place, line_of, read_journal
 from seedtui.store.manifest import Manifest, write_manifest
 from seedtui.store.reading import read_trials, resume_command
 from seedtui.trials import Arrays, Trial, TrialKey
@@ -30,7 +31,9 @@ class RunWriter:
     def __init__(self, out: Path | None, asked: Manifest) -> None:
         """Start the run `out`, or reopen it if it is the run that `asked` describes."""
         self.finished: set[TrialKey] = set()
-        self.failed: dict[TrialKey, str] = {}
+        self.failed: dict[TrialKey, tuple[str, str]] = {}
+        """Each one's reason and log."""
+        self.drift: list[str] = []
         self.metrics: list[str] = []
         self._bundles_in_use: set[str] = set()
         self._bundle_names = (f"trials-{number:06}" for number in itertools.count(1))
@@ -62,7 +65,7 @@ class RunWriter:
 
     def remark(self, text: str, topic: str | None = None) -> None:
         """Keep a note for good, in place of an earlier one on its topic."""
-        topic = topic or hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+        topic = topic or _topic_of(text)
         if self.manifest.remarks.get(topic) != text:
             self.update(replace(self.manifest, remarks={**self.manifest.remarks, topic: text}))
 
@@ -86,7 +89,7 @@ class RunWriter:
             while lines:
                 lines = lines[self._journal.write(lines) :]
             for trial in trials:
-                self._note(trial.key, trial.reason)
+                self._count(trial)
             if time.monotonic() - self._synced_at > _SECONDS_BETWEEN_SYNCS:
                 os.fsync(self._journal.fileno())
                 self._synced_at = time.monotonic()
@@ -109,23 +112,16 @@ class RunWriter:
 
     def _reopen(self, asked: Manifest) -> None:
         stored, latest = read_trials(self.folder)
-        if differences := stored.differences(asked):
-            raise SeedtuiError(
-                f"{self.folder} holds another sweep: {'; '.join(differences)}. "
-                "Use the same settings to continue it, or choose another --out."
-            )
-        remarks = dict(stored.remarks)
-        for name, before in stored.versions.items():
-            if latest and (now := asked.versions.get(name, before)) != before:
-                remarks[f"{name} {now}"] = f"Begun with {name} {before}, continued with {now}."
+        stored.check_same_sweep(asked, self.folder)
+        for entry in latest.values():
+            self._count(entry)
+        self.drift = stored.drift(asked) if self.finished else []
         self.manifest = replace(
             asked,
             grid=stored.grid.grown_by(asked.grid),
-            versions={**asked.versions, **(stored.versions if latest else {})},
-            remarks=remarks,
+            versions={**asked.versions, **(stored.versions if self.finished else {})},
+            remarks={**stored.remarks, **{_topic_of(text): text for text in self.drift}},
         )
-        for key, entry in latest.items():
-            self._note(key, entry.reason)
         self.metrics = list({name: None for entry in latest.values() for name in entry.scores})
         self._bundles_in_use = {entry.place[0] for entry in latest.values() if entry.place}
 
@@ -135,12 +131,12 @@ class RunWriter:
             if whole and not whole.endswith(b"\n"):
                 self._journal.write(b"\n")
 
-    def _note(self, key: TrialKey, reason: str | None) -> None:
-        if reason is None:
-            self.finished.add(key)
-            self.failed.pop(key, None)
+    def _count(self, trial: Trial | Entry) -> None:
+        if trial.reason is None:
+            self.finished.add(trial.key)
+            self.failed.pop(trial.key, None)
         else:
-            self.failed[key] = reason
+            self.failed[trial.key] = trial.reason, str(trial.facts.get(LOG, ""))
 
     def _keep_arrays_of(self, trials: Sequence[Trial]) -> dict[TrialKey, Place]:
         """Stack the trials' arrays, one bundle for each set of shapes."""
@@ -169,6 +165,10 @@ class RunWriter:
                 f"Cannot write to {self.folder}: {error.strerror}. The trials stored so far are "
                 f"safe. Make room, then repeat the command or run: {resume_command(self.folder)}"
             ) from error
+
+
+def _topic_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def _claim(folder: Path) -> Path:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from seedtui.cli.messages import say
 from seedtui.ids import parse_ids
 
 if TYPE_CHECKING:
     from seedtui.pipelines.base import Pipeline
-    from seedtui.runner import Outcome, Sweep
+    from seedtui.runner import Sweep
     from seedtui.trials import Grid
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,10 +41,10 @@ class Launch:
             try:
                 (_watch_in_explorer if explores else _watch_plainly)(sweep)
             except KeyboardInterrupt:
-                _say(_ending(sweep, sweep.outcome))
+                say(sweep.ending)
                 raise
         outcome = sweep.outcome
-        _say(_ending(sweep, outcome))
+        say(sweep.ending)
         if outcome.missing and not outcome.gave_up:
             raise click.Abort
         if not outcome.finished:
@@ -117,22 +118,3 @@ def _watch_plainly(sweep: "Sweep") -> None:
 
     with progress_line() as show:
         sweep.run(lambda progress: show(progress.stage, progress.words))
-
-
-def _ending(sweep: "Sweep", outcome: "Outcome") -> str:
-    total = outcome.finished + outcome.failed + outcome.missing
-    lines = [f"{outcome.finished:,} of {total:,} trials finished, in {sweep.folder}"]
-    if outcome.failed:
-        lines.append(
-            f"{outcome.failed:,} failed. The commonest reason: {outcome.commonest_failure}"
-        )
-    if outcome.gave_up:
-        lines.append("The first few all failed, so the rest were not tried.")
-        lines.append(f"Mend the cause, then: {sweep.resume_command} --retry-failed")
-    elif outcome.missing:
-        lines.append(f"Stopped. To finish: {sweep.resume_command}")
-    return "\n".join(lines)
-
-
-def _say(text: str) -> None:
-    click.echo(text, err=True)

@@ -1,0 +1,85 @@
+"""Runs one program so that neither it nor its children outlive their trial, or us."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from seedtui.pipelines.base import raise_if_stopped
+
+STDOUT, STDERR = "stdout.txt", "stderr.txt"
+
+# The guard leads the program's process group. Its input ends when we close it, or when we die,
+# even by `kill -9`, and then it ends the group. The user's words never reach this shell.
+_GUARD = ["/bin/sh", "-c", "trap '' TERM HUP; read _; kill -s TERM 0; sleep 0.3; kill -s KILL 0"]
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_TO_CLEAR_UP = 0.3
+
+
+def run_program(
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    folder: Path | None,
+    logs: Path,
+    timeout: float | None,
+) -> str | None:
+    """Run it in `folder`, with its output in `logs`. Gives the reason if it did not succeed."""
+    quiet = subprocess.DEVNULL
+    with (
+        subprocess.Popen(
+            _GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
+        ) as guard,
+        (logs / STDOUT).open("wb") as stdout,
+        (logs / STDERR).open("wb") as stderr,
+    ):
+        try:
+            try:
+                program = subprocess.Popen(
+                    arguments,
+                    stdin=quiet,
+                    stdout=stdout,
+                    stderr=stderr,
+                    cwd=folder,
+                    env={**os.environ, **environment},
+                    process_group=guard.pid,
+                )
+            except OSError as error:
+                return f"cannot start {arguments[0]}: {error.strerror}"
+            try:
+                return _wait_for(program, timeout)
+            finally:
+                _end(program, guard.pid)
+        finally:
+            _signal_group(guard.pid, signal.SIGKILL)
+
+
+def _wait_for(program: subprocess.Popen[bytes], timeout: float | None) -> str | None:
+    deadline = time.monotonic() + (timeout or float("inf"))
+    while program.poll() is None:
+        raise_if_stopped()
+        if time.monotonic() > deadline:
+            return f"timed out after {timeout:g} s"
+        with suppress(subprocess.TimeoutExpired):
+            program.wait(_SECONDS_BETWEEN_LOOKS)
+    if program.returncode < 0:
+        return f"killed by signal {-program.returncode} ({signal.strsignal(-program.returncode)})"
+    return f"exit status {program.returncode}" if program.returncode else None
+
+
+def _end(program: subprocess.Popen[bytes], group: int) -> None:
+    """Ask first: a launcher such as torchrun passes the request on to workers in other groups."""
+    if program.poll() is None:
+        _signal_group(group, signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            program.wait(_SECONDS_TO_CLEAR_UP)
+        program.kill()
+        program.wait()
+
+
+def _signal_group(group: int, number: signal.Signals) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, number)

@@ -1,0 +1,178 @@
+import io
+import json
+import sys
+
+import pytest
+
+from seedtui.pipelines.command.output import printed_values
+from seedtui.store import read_run
+
+
+@pytest.fixture
+def sweep(cli, tmp_path):
+    """Sweep a script, which finds `seed`, `os` and `sys` defined."""
+
+    def run(script, *options, arguments=()):
+        prelude = "import os, sys\nseed = int(os.environ['SEEDTUI_SEED'])\n"
+        (tmp_path / "train.py").write_text(prelude + script)
+        program = [sys.executable, "-S", "train.py", *arguments]
+        return cli("run", "command", "--seeds", 4, "--out", "r", *options, "--", *program)
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    return lambda: read_run(tmp_path / "r").table
+
+
+@pytest.mark.parametrize(
+    ("printed", "values"),
+    [
+        ('{"acc": 0.1}\nlog\n{"acc": 0.9}\ndone', {"acc": 0.9}),
+        ('Result: {\n "val": {"acc": 0.9}\n}\n', {"val": {"acc": 0.9}}),
+        ('early=1\n{"lr": 0.1}\ntest_acc=0.9', {"lr": 0.1, "test_acc": 0.9}),
+        ("{'acc': np.float64(0.9), 'f1': tensor(1., device='cuda:0')}", {"acc": 0.9, "f1": 1}),
+        ("acc=0.1\nacc = 0.9\nloss: 1e-3", {"acc": 0.9, "loss": 0.001}),
+        (
+            "held_out=0.9 shifted=0.7, f1: -1 | n=3",
+            {"held_out": 0.9, "shifted": 0.7, "f1": -1, "n": 3},
+        ),
+        ("Test accuracy: 84.3%\r\n", {"Test accuracy": 0.843}),
+        ("\x1b[32macc\x1b[0m: 0,75", {"acc": 0.75}),
+        ("train: acc=0.9\ntest: acc=0.8", {"train acc": 0.9, "test acc": 0.8}),
+        ("Epoch 3: 0.5\nat 12:30\nsee http://x:80\ndevice: cpu\ntime: 3 s\n{oops", {}),
+    ],
+)
+def test_scores_as_programs_print_them(printed, values):
+    assert printed_values(printed) == values
+
+
+def test_placeholders_environment_and_kept_output(sweep, table, tmp_path):
+    script = """
+names = ["SEED", "DRAW", "MODEL", "OUT"]
+assert sys.argv[1:5] == [os.environ["SEEDTUI_" + name] for name in names]
+assert sys.argv[5] == '{"a": $HOME; *}'
+open(sys.argv[4] + "/model.txt", "w").write(sys.argv[3])
+print(f"held_out={seed}\\nshifted={sys.argv[2]}\\nepoch=3\\nseconds=1.5\\nseed={seed}")
+"""
+    models = ["$(touch x) {seed}", "../B"]
+    arguments = ["{seed}", "{draw}", "{model}", "{out}", '{"a": $HOME; *}']
+    options = ["--seeds", 2, "--draws", 2, "--model", models[0], "--model", models[1], "--jobs", 2]
+    assert sweep(script, *options, arguments=arguments).status == 0
+    scores = read_run(tmp_path / "r")
+    assert [metric.name for metric in scores.roles.metrics] == ["held_out", "shifted"]
+    assert len(scores.roles.pairs) == 1
+    assert table().held_out.tolist() == [0, 1] * 4
+    assert table().shifted.tolist() == [1, 1, 2, 2] * 2
+    kept = [path.read_text() for path in tmp_path.glob("r/outputs/*/draw-*/seed-*/model.txt")]
+    assert sorted(kept) == sorted(models * 4)
+    assert len(list(tmp_path.glob("r/outputs/*/*/*/stdout.txt"))) == 8
+    assert str(tmp_path) not in (tmp_path / "r/run.json").read_text()
+
+
+def test_each_way_to_fail_has_its_reason_and_the_sweep_goes_on(sweep, table):
+    script = """
+import time
+if seed == 1: print("acc=0.5"); raise ValueError("out of memory")
+if seed == 2: time.sleep(600)
+if seed == 3: sys.exit()
+if seed == 4: os.abort()
+print("acc=nan" if seed == 5 else "acc=0.9")
+"""
+    assert sweep(script, "--seeds", 7, "--timeout", 3).status == 0
+    reasons = [
+        "",
+        "exit status 1",
+        "timed out after 3 s",
+        "no scores",
+        "killed by",
+        "every score",
+        "",
+    ]
+    assert [
+        found[: len(start)] for found, start in zip(table().reason, reasons, strict=True)
+    ] == reasons
+    assert table().acc.count() == 2
+    assert table().log[1].endswith("ValueError: out of memory")
+
+
+def test_it_gives_up_early_and_retries_once_mended(sweep, table, tmp_path):
+    ended = sweep("import torchh", "--seeds", 6)
+    assert (ended.status, "No module named 'torchh'" in ended.err) == (1, True)
+    assert table().status.tolist() == ["failed"] * 3 + ["missing"] * 3
+
+    assert sweep("print(f'acc={seed}')", "--seeds", 6).status == 0
+    assert table().status.tolist() == ["failed"] * 3 + ["finished"] * 3
+    assert sweep("print(f'acc={seed}')", "--retry-failed", "--timeout", 99).status == 0
+    assert table().acc.tolist() == [0, 1, 2, 3, 4, 5]
+    assert read_run(tmp_path / "r").notes == ()
+
+
+def test_editing_the_script_after_trials_finished_is_noted(sweep):
+    sweep("print(f'acc={seed}')")
+    assert "train.py changed" in sweep("print(f'acc={seed + 1}')", "--seeds", 5).out
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("{out}/s.json", '{"acc": SEED, "history": [1, 2]}'),
+        ("s{seed}.csv", "epoch;acc\\n1;9,5\\n2;SEED,0"),
+        ("s.yaml", "acc: SEED"),
+    ],
+)
+def test_scores_from_a_file(sweep, table, name, content):
+    script = f"open(sys.argv[1], 'w').write('{content}'.replace('SEED', str(seed)))"
+    sweep(script, "--scores", name, arguments=[name])
+    assert table().acc.tolist() == [0, 1, 2, 3]
+
+
+def test_one_trial_never_gets_the_scores_file_of_another(sweep, table):
+    script = "if seed != 2: open('s.txt', 'w').write(f'acc = {seed}')"
+    refused = sweep(script, "--scores", "s.txt", "--jobs", 2)
+    assert (refused.status, "would overwrite s.txt" in refused.err) == (2, True)
+    sweep(script, "--scores", "s.txt")
+    assert table().status.tolist() == ["finished", "finished", "failed", "finished"]
+
+
+def test_a_program_that_ignores_its_seed_is_pointed_out(sweep):
+    assert "ignores its seed" in " ".join(sweep("print('acc=0.9')").out.split())
+
+
+@pytest.mark.parametrize(
+    ("score", "verdict"), [("seed", "Reproducible: seed 0"), ("os.getpid()", "Not reproducible")]
+)
+def test_repeat_check(sweep, tmp_path, score, verdict):
+    assert verdict in sweep(f"print('acc =', {score})", "--repeat-check").out
+    first = json.loads((tmp_path / "r/trials.jsonl").read_text().splitlines()[0])
+    kept = (tmp_path / "r/outputs/draw-1/seed-0/stdout.txt").read_text()
+    assert kept == f"acc = {first['scores']['acc']:.0f}\n"
+
+
+@pytest.mark.parametrize(
+    ("program", "words"),
+    [
+        (["no-such-program"], "PATH"),
+        (["python train.py"], "No shell"),
+        (["echo", "{model}"], "--model"),
+    ],
+)
+def test_a_command_that_cannot_work_makes_no_run(cli, tmp_path, program, words):
+    ended = cli("run", "command", "--", *program)
+    assert (ended.status, words in ended.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_resume_shows_the_command_and_asks_first(sweep, cli, table, tmp_path, monkeypatch):
+    sweep("print(f'acc={seed}')", arguments=["\x1b[2K"])
+    (tmp_path / "r/trials.jsonl").write_text("")
+    monkeypatch.chdir(tmp_path / "r")
+
+    monkeypatch.setattr(sys, "stdin", io.StringIO(""))
+    declined = cli("resume", ".")
+    assert (declined.status, "train.py '\\x1b[2K'" in declined.err) == (2, True)
+    assert set(table().status) == {"missing"}
+
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
+    assert cli("resume", ".").status == 0
+    assert table().acc.tolist() == [0, 1, 2, 3]

@@ -1,0 +1,119 @@
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+
+import seedtui
+from seedtui.store import read_run
+
+
+def noisy(seed, draw):
+    random = np.random.default_rng([seed, draw])
+    return {"held_out": 0.9 + random.normal(0, 0.01), "shifted": np.float32(random.random())}
+
+
+def test_a_function_gives_an_ordinary_run_and_report(tmp_path, cli):
+    report = seedtui.sweep(noisy, seeds=6, draws=3, out=tmp_path / "r")
+    table = read_run(tmp_path / "r").table
+    assert table.held_out.tolist() == [noisy(s, d)["held_out"] for d in (1, 2, 3) for s in range(6)]
+    assert isinstance(report, seedtui.Report)
+    assert str(report).split() == cli("report", "r").out.split()
+
+
+def test_a_number_is_a_score_and_arguments_go_by_name(tmp_path):
+    seedtui.sweep(lambda draw, seed: 10 * draw + seed, seeds=[4, 5], out=tmp_path)
+    assert read_run(tmp_path).table.score.tolist() == [14, 15]
+
+
+def test_models(tmp_path):
+    seedtui.sweep(lambda s, d, name: s + len(name), seeds=2, models=["a", "bbb"], out=tmp_path)
+    assert read_run(tmp_path).table.score.tolist() == [1, 2, 3, 4]
+
+
+def test_failures_are_kept_and_only_missing_trials_are_computed(tmp_path):
+    calls = []
+
+    def flaky(seed, draw):
+        calls.append(seed)
+        if len(calls) == 5:
+            raise KeyboardInterrupt
+        return sys.exit() if seed == 3 else 1 / (len(calls) - 2)
+
+    with pytest.raises(KeyboardInterrupt):
+        seedtui.sweep(flaky, seeds=6, out=tmp_path)
+    table = read_run(tmp_path).table
+    assert table.reason.tolist()[:4] == [
+        "",
+        "ZeroDivisionError: division by zero",
+        "",
+        "SystemExit",
+    ]
+    assert "test_function.py" in table.log[1]
+    assert "/tests/" not in table.log[1]
+
+    seedtui.sweep(flaky, seeds=6, out=tmp_path)
+    seedtui.sweep(flaky, seeds=6, out=tmp_path, retry_failed=True)
+    assert calls == [0, 1, 2, 3, 4, 4, 5, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [(lambda seed: 1, "must take"), (0.9, "needs a function"), (lambda s, d: None, "NoneType")],
+)
+def test_a_function_that_cannot_work(tmp_path, function, words):
+    with pytest.raises(seedtui.SeedtuiError, match=words):
+        seedtui.sweep(function, out=tmp_path)
+
+
+def test_an_edited_function_is_not_passed_off_as_the_same(tmp_path):
+    for rate in (0.1, 0.1):
+        seedtui.sweep(lambda s, d, rate=rate: s * rate, seeds=3, out=tmp_path)
+    with pytest.warns(UserWarning, match="function changed"):
+        seedtui.sweep(lambda s, d, rate=0.2: s * rate, seeds=3, out=tmp_path)
+
+
+def test_jobs_run_a_closure_in_other_processes(tmp_path):
+    here = os.getpid()
+    seedtui.sweep(lambda s, d: s + (os.getpid() != here), seeds=4, jobs=2, out=tmp_path)
+    assert read_run(tmp_path).table.score.tolist() == [1, 2, 3, 4]
+
+
+def test_a_worker_that_dies_leaves_its_trial_missing(tmp_path):
+    with pytest.raises(seedtui.SeedtuiError, match="The workers failed"):
+        seedtui.sweep(lambda s, d: os._exit(1), seeds=4, jobs=2, out=tmp_path)
+    assert set(read_run(tmp_path).table.status) == {"missing"}
+
+
+@pytest.mark.parametrize(
+    "make", [ThreadPoolExecutor, lambda size: ProcessPoolExecutor(size, get_context("spawn"))]
+)
+def test_any_executor_serves_and_is_left_open(tmp_path, make):
+    with make(2) as executor:
+        seedtui.sweep(pow, seeds=4, draws=[2], executor=executor, out=tmp_path)
+        assert executor.submit(abs, -1).result() == 1
+    assert read_run(tmp_path).table.score.tolist() == [0, 1, 4, 9]
+
+
+def test_resume_imports_a_function_only_once_agreed(tmp_path, monkeypatch, cli_process):
+    source = "open('imported', 'w').close()\ndef score(seed, draw):\n    return seed\n"
+    (tmp_path / "my_study.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    seedtui.sweep(__import__("my_study").score, seeds=3, out="r")
+    (tmp_path / "r/trials.jsonl").write_text("")
+    (tmp_path / "imported").unlink()
+
+    declined = cli_process("resume", "r", input="n\n")
+    assert (declined.status, "my_study:score" in declined.err) == (2, True)
+    assert not (tmp_path / "imported").exists()
+    assert cli_process("resume", "r", "--yes").status == 0
+    assert read_run(tmp_path / "r").table.score.tolist() == [0, 1, 2]
+
+
+def test_resume_says_how_to_finish_a_notebook_function(tmp_path, cli):
+    seedtui.sweep(lambda s, d: s, seeds=2, out=tmp_path / "r")
+    ended = cli("resume", "r")
+    assert (ended.status, "Call seedtui.sweep again" in ended.err) == (2, True)

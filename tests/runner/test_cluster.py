@@ -1,0 +1,150 @@
+"""A real scheduler and two real workers, on loopback, each in a folder of its own."""
+
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client
+
+import seedtui
+from seedtui.store import read_run
+from tests.runner.processes import SEEDTUI, is_gone, started, stored_lines, wait_until
+
+DASK = [sys.executable, "-m", "dask"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+PATIENTS = Path(__file__).parents[2] / "examples/patients.csv"
+
+
+@contextmanager
+def cluster_in(folder):
+    with ExitStack() as processes:
+
+        def start(name, *arguments):
+            (folder / name).mkdir()
+            command = [*DASK, *arguments, *LOOPBACK]
+            return processes.enter_context(
+                started(command, folder / name, stderr=subprocess.DEVNULL)
+            )
+
+        card = folder / "scheduler.json"
+        scheduler = start("scheduler", "scheduler", "--port", 0, "--scheduler-file", card)
+        wait_until(lambda: card.exists() and card.read_text().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        workers = [start(name, "worker", address, "--nthreads", 2, "--no-nanny") for name in "ab"]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, scheduler, workers
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with cluster_in(tmp_path_factory.mktemp("cluster")) as (address, _, _):
+        yield address
+
+
+def assert_same_runs(one, other):
+    tables = [read_run(folder).table for folder in (one, other)]
+    assert set(tables[0].status) == {"finished"}
+    pd.testing.assert_frame_equal(*tables)
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        ["thornbury", "--epochs", 2],
+        ["table", PATIENTS, "--target", "outcome", "--shift", "hospital=B", "--seeds", 3],
+    ],
+    ids=lambda pipeline: pipeline[0],
+)
+def test_scores_equal_the_local_ones(cli, tmp_path, address, pipeline):
+    assert cli("run", *pipeline, "--out", "far", "--scheduler", address).status == 0
+    cli("run", *pipeline, "--out", "near")
+    assert_same_runs(tmp_path / "far", tmp_path / "near")
+    assert read_run(tmp_path / "far").arrays.bundle("draw-1") is not None
+
+
+def test_a_program_writes_on_its_worker_and_its_files_come_back(cli, tmp_path, address):
+    script = "import sys; open(sys.argv[2] + '/where', 'w').write(sys.argv[2]); print('acc={seed}')"
+    program = [sys.executable, "-c", script, "{seed}", "{out}"]
+    cli("run", "command", "--seeds", 3, "--out", "r", "--scheduler", address, "--", *program)
+    assert read_run(tmp_path / "r").table.acc.tolist() == [0, 1, 2]
+    assert not (tmp_path / "r/outputs/draw-1/seed-2/where").read_text().startswith(str(tmp_path))
+
+
+def test_a_large_input_is_sent_once_and_global_seeds_do_not_mix(tmp_path, address):
+    pickled = []
+
+    class Heavy:
+        def __reduce__(self):
+            pickled.append(1)
+            return np.ones, (5,)
+
+    heavy = Heavy()
+
+    def score(seed, draw):
+        random.seed(seed)
+        time.sleep(0.02)
+        return random.random() * heavy.sum()
+
+    seedtui.sweep(score, seeds=40, scheduler=address, out=tmp_path)
+    expected = [random.Random(seed).random() * 5 for seed in range(40)]
+    assert read_run(tmp_path).table.score.tolist() == expected
+    assert 0 < len(pickled) < 10  # Dask also pickles a task to name it and to try it out.
+
+
+def test_ctrl_c_ends_the_programs_on_the_workers(tmp_path, address):
+    script = "import os, sys, time; open(sys.argv[1], 'w').write(str(os.getpid())); time.sleep(600)"
+    card = tmp_path / "pid"
+    command = ["run", "command", "--seeds", 1, "--scheduler", address, "--"]
+    with started([*SEEDTUI, *command, sys.executable, "-c", script, card], tmp_path) as client:
+        program = psutil.Process(int(wait_until(lambda: card.exists() and card.read_text())))
+        os.killpg(client.pid, signal.SIGINT)
+        assert client.wait(timeout=60) == 130
+        wait_until(lambda: is_gone(program), seconds=30)
+
+
+def test_a_killed_worker_costs_nothing_and_a_killed_scheduler_loses_nothing(cli, tmp_path):
+    pipeline = ["run", "thornbury", "--draws", 60]
+    with cluster_in(tmp_path) as (address, scheduler, workers):
+        with started(
+            [*SEEDTUI, *pipeline, "--out", "r", "--scheduler", address], tmp_path
+        ) as client:
+            wait_until(lambda: stored_lines(tmp_path / "r"))
+            workers[0].kill()
+            assert stored_lines(tmp_path / "r") < 1200
+            assert client.wait(timeout=240) == 0
+
+        with started(
+            [*SEEDTUI, *pipeline, "--out", "s", "--scheduler", address], tmp_path
+        ) as client:
+            wait_until(lambda: stored_lines(tmp_path / "s"))
+            scheduler.kill()
+            said = client.communicate(timeout=240)[1]
+            assert (client.returncode, "seedtui resume s" in said) == (2, True)
+            assert "Traceback" not in said
+    assert "failed" not in set(read_run(tmp_path / "s").table.status)
+    cli("resume", "s")
+    cli(*pipeline, "--out", "near")
+    assert_same_runs(tmp_path / "r", tmp_path / "near")
+    assert_same_runs(tmp_path / "s", tmp_path / "near")
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(cli_process, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        ended = cli_process("run", "thornbury", "--scheduler", address)
+    assert (ended.status, ended.err.count("\n")) == (2, 1)
+    assert f"No Dask scheduler answers at {address}" in ended.err
+    assert not list(tmp_path.iterdir())

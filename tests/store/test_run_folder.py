@@ -1,0 +1,139 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seedtui.errors import SeedtuiError
+from seedtui.store import read_run, sample_runs
+
+SAMPLE = sample_runs()["thornbury"]
+JOURNAL = (SAMPLE / "trials.jsonl").read_bytes()
+MANIFEST = json.loads((SAMPLE / "run.json").read_text())
+SMALL = ["run", "thornbury", "--training-size", 100, "--epochs", 1, "--draws", 2]
+
+
+@pytest.fixture
+def run(tmp_path):
+    return shutil.copytree(SAMPLE, tmp_path / "run")
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@given(length=st.integers(0, len(JOURNAL)))
+def test_a_journal_cut_anywhere_opens_with_its_whole_trials(tmp_path_factory, length):
+    folder = tmp_path_factory.mktemp("cut")
+    shutil.copy(SAMPLE / "run.json", folder)
+    (folder / "trials.jsonl").write_bytes(JOURNAL[:length])
+    scores = read_run(folder)
+    whole = JOURNAL[: length + 1].count(b"\n")
+    assert scores.table.held_out.count() == whole
+    assert any("incomplete" in note for note in scores.notes) == (whole < 100)
+
+
+@pytest.mark.parametrize("length", [3000, JOURNAL.index(b"\n", 3000)])
+def test_resume_finishes_a_cut_run_with_the_same_scores_and_arrays(cli, run, length):
+    (run / "trials.jsonl").write_bytes(JOURNAL[:length])
+    assert cli("resume", run).status == 0
+    resumed, sample = read_run(run), read_run(SAMPLE)
+    pd.testing.assert_frame_equal(resumed.table, sample.table)
+    trials = list(sample.table[["model", "draw", "seed"]].itertuples(index=False, name=None))
+    assert np.array_equal(
+        *(scores.arrays.of_trials("held_out_predictions", trials) for scores in (resumed, sample))
+    )
+
+
+def test_more_seeds_are_appended(cli, tmp_path):
+    cli(*SMALL, "--seeds", 3, "--out", "r")
+    before = (tmp_path / "r/trials.jsonl").read_bytes()
+    cli(*SMALL, "--seeds", "3-5", "--out", "r")
+    after = (tmp_path / "r/trials.jsonl").read_bytes()
+    assert (after.startswith(before), after.count(b"\n")) == (True, 10)
+
+
+def test_other_settings_are_refused_by_name_and_nothing_changes(cli, run):
+    before = contents(run)
+    ended = cli("run", "thornbury", "--epochs", 3, "--out", run)
+    assert (ended.status, "epochs is 30 there and 3 here" in ended.err) == (2, True)
+    assert contents(run) == before
+
+
+def test_a_folder_of_other_files_is_left_alone(cli, tmp_path):
+    (tmp_path / "run.json").write_text("{}")
+    ended = cli(*SMALL, "--out", tmp_path)
+    assert (ended.status, "is not a run" in ended.err) == (2, True)
+    assert contents(tmp_path) == {tmp_path / "run.json": b"{}"}
+
+
+def test_runs_without_out_never_share_a_folder(cli, tmp_path):
+    assert [cli(*SMALL).status for _ in range(3)] == [0, 0, 0]
+    assert len(list((tmp_path / "runs").iterdir())) == 3
+
+
+def test_a_newer_format_is_refused_by_name(cli, run):
+    (run / "run.json").write_text('{"made_by": "seedtui", "format": 2}')
+    (run / "trials.jsonl").unlink()
+    for command in ("report", "resume"):
+        ended = cli(command, run)
+        assert (ended.status, "format 2" in ended.err, "Upgrade" in ended.err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("run.json", None, "run.json is damaged"),
+        ("run.json", b"", "run.json is damaged"),
+        ("run.json", b"[" * 99999, "run.json is damaged"),
+        ("trials.jsonl", None, "trials.jsonl is damaged"),
+        ("trials.jsonl", b"\xff\x00\n" + JOURNAL, "line 1 is not a trial"),
+        ("trials.jsonl", JOURNAL.replace(b"0.9505", b'"high"'), "is not a trial"),
+        ("trials.jsonl", JOURNAL.replace(b"0.9505", b"9" * 400), "is not a trial"),
+        ("trials.jsonl", JOURNAL.replace(b'"seed":20', b'"seed":21'), "does not list"),
+        ("trials.jsonl", JOURNAL + JOURNAL.replace(b"0.95", b"0.5"), "other scores than line"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_damage_gets_one_message(cli, run, name, content, words):
+    (run / name).unlink()
+    if content is not None:
+        (run / name).write_bytes(content)
+    before = contents(run)
+    for command in (["report", run], ["resume", run]):
+        ended = cli(*command)
+        assert (ended.status, words in ended.err) == (2, True)
+    assert contents(run) == before
+
+
+@pytest.mark.parametrize("field", sorted(MANIFEST.keys() - {"made_by"}))
+def test_any_field_of_the_wrong_kind_is_damage(run, field):
+    (run / "run.json").write_text(json.dumps({**MANIFEST, field: [[1.5]]}))
+    with pytest.raises(SeedtuiError, match="damaged"):
+        read_run(run)
+
+
+def test_settings_of_the_wrong_kind_are_damage(cli, run):
+    settings = {**MANIFEST["settings"], "shortcut": "strong"}
+    (run / "run.json").write_text(json.dumps({**MANIFEST, "settings": settings}))
+    ended = cli("resume", run)
+    assert (ended.status, "settings are not valid" in ended.err) == (2, True)
+
+
+def test_arrays_are_never_unpickled_or_read_from_outside(run):
+    np.savez(run / "arrays/draw-1.npz", held_out_labels=np.array([{}], object))
+    (run / "trials.jsonl").write_bytes(JOURNAL.replace(b"trials-000001", b"../../x"))
+    arrays = read_run(run).arrays
+    with pytest.raises(SeedtuiError, match=r"draw-1\.npz is damaged"):
+        arrays.bundle("draw-1")
+    with pytest.raises(SeedtuiError, match="not the name of a bundle"):
+        arrays.of_trials("held_out_predictions", [("", "1", "1")])
+
+
+def test_a_change_of_library_is_noted(cli, run):
+    (run / "run.json").write_text(json.dumps({**MANIFEST, "versions": {"numba": "0.1"}}))
+    cli("run", "thornbury", "--seeds", 21, "--out", run)
+    assert any(note.startswith("Begun with numba 0.1, and") for note in read_run(run).notes)
