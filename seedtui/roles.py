@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 Direction = Literal["higher", "lower", "neither"]
 """Which end of a metric is better. Reliance has no better end."""
 
 PairKind = Literal["gap", "spread_ratio", "correlation", "selection"]
-PAIR_KINDS: tuple[PairKind, ...] = ("gap", "spread_ratio", "correlation", "selection")
+PAIR_KINDS: tuple[PairKind, ...] = get_args(PairKind)
 
 RunFeature = Literal["overlapping_draws", "umap_splits"]
 

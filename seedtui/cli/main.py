@@ -7,7 +7,7 @@ import click
 
 from seedtui import __version__
 from seedtui.cli.lazy import LazyGroup
-from seedtui.cli.messages import say
+from seedtui.cli.messages import ascii_option, say
 from seedtui.errors import SeedtuiError
 
 COMMANDS = {
@@ -27,8 +27,9 @@ COMMANDS = {
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="seedtui")
+@ascii_option
 @click.pass_context
-def seedtui(context: click.Context) -> None:
+def seedtui(context: click.Context, ascii_only: bool) -> None:
     """See how much of a machine-learning result was luck.
 
     With no command, opens the explorer on ./runs and the sample runs.
@@ -42,6 +43,8 @@ def seedtui(context: click.Context) -> None:
         from seedtui.cli.view import start
 
         start(context)
+    elif ascii_only:
+        raise click.UsageError("Put --ascii after the command.")
 
 
 def main() -> None:

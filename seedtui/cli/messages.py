@@ -1,6 +1,13 @@
-"""Messages on stderr. They quote users' text, so they are made safe for the terminal."""
+"""Talking to a terminal that may have only ASCII, in words that may quote users' text."""
 
 import click
+
+ascii_option = click.option(
+    "--ascii",
+    "ascii_only",
+    is_flag=True,
+    help="Use only ASCII. [default: when the locale is not UTF-8]",
+)
 
 
 def say(text: str) -> None:

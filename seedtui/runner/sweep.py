@@ -85,7 +85,7 @@ class Sweep:
             )
             self._writer = RunWriter(out, asked)
             resources.callback(self._writer.close)
-            self._describe_run()
+            self._writer.update(self._described())
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -206,7 +206,8 @@ class Sweep:
         names = [name for trial in result.trials for name in trial.scores]
         if not set(names) <= set(self._writer.metrics):
             self._writer.metrics = list(dict.fromkeys([*self._writer.metrics, *names]))
-            self._describe_run()
+            if (manifest := self._described()) != self._writer.manifest:
+                self._writer.update(manifest)
         for name, arrays in result.bundles.items():
             self._writer.keep(name, arrays)
         for note in result.notes:
@@ -214,11 +215,11 @@ class Sweep:
         self._writer.keep_files(result.files)
         self._writer.append(result.trials)
 
-    def _describe_run(self) -> None:
+    def _described(self) -> Manifest:
         manifest = self._writer.manifest
         roles = self._pipeline.roles(manifest.grid, self._writer.metrics)
         notes = tuple(self._pipeline.notes(manifest.grid))
-        self._writer.update(replace(manifest, roles=roles, notes=notes))
+        return replace(manifest, roles=roles, notes=notes)
 
     def _watching_compiler(self, dispatcher: Dispatcher) -> AbstractContextManager[None]:
         if self._workers != "threads" or not self._pool.is_local:

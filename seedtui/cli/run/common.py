@@ -1,15 +1,14 @@
 """What every command that sweeps has in common: its options, and what it shows."""
 
 import functools
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from seedtui.cli.messages import say
+from seedtui.cli.messages import ascii_option, say
 from seedtui.ids import parse_ids
 
 if TYPE_CHECKING:
@@ -31,15 +30,21 @@ class Launch:
     scheduler: str | None
     retry_failed: bool
     plain: bool
+    ascii_only: bool
 
     def sweep(self, pipeline: "Pipeline", grid: "Grid", *, repeat_check: bool = False) -> None:
+        from seedtui.app import watch_sweep
+        from seedtui.app.terminal import can_draw, has_keyboard
         from seedtui.runner import Sweep, SweepOptions
 
         options = SweepOptions(self.jobs, self.scheduler, None, self.retry_failed, repeat_check)
-        explores = not self.plain and sys.stdin.isatty() and sys.stdout.isatty()
+        explores = not self.plain and can_draw() and has_keyboard()
         with Sweep(pipeline, grid, self.out, options) as sweep:
             try:
-                (_watch_in_explorer if explores else _watch_plainly)(sweep)
+                if explores:
+                    watch_sweep(sweep, ascii_only=self.ascii_only)
+                else:
+                    _watch_plainly(sweep)
             except KeyboardInterrupt:
                 say(sweep.ending)
                 raise
@@ -53,7 +58,7 @@ class Launch:
             from seedtui.cli.report import print_report
             from seedtui.store import read_run
 
-            print_report(read_run(sweep.folder))
+            print_report(read_run(sweep.folder), ascii_only=self.ascii_only)
 
 
 def launch_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -68,17 +73,11 @@ def launch_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--scheduler", metavar="ADDRESS", help="Run on Dask: tcp://host:8786.")
     @click.option("--retry-failed", is_flag=True, help="Run the failed trials again.")
     @click.option("--plain", is_flag=True, help="Print the report instead of opening the explorer.")
+    @ascii_option
     @functools.wraps(command)
-    def with_launch(
-        *,
-        out: Path | None,
-        jobs: int | None,
-        scheduler: str | None,
-        retry_failed: bool,
-        plain: bool,
-        **others: Any,
-    ) -> None:
-        command(launch=Launch(out, jobs, scheduler, retry_failed, plain), **others)
+    def with_launch(**given: Any) -> None:
+        launch = Launch(**{option.name: given.pop(option.name) for option in fields(Launch)})
+        command(launch=launch, **given)
 
     return with_launch
 
@@ -105,12 +104,6 @@ def ids_option(name: str, default: int | None, *, first: int, help: str) -> Call
         ),
         help=f"{help} A count from {first}, or a list such as {first}-9,42.",
     )
-
-
-def _watch_in_explorer(sweep: "Sweep") -> None:
-    from seedtui.app import watch_sweep
-
-    watch_sweep(sweep)
 
 
 def _watch_plainly(sweep: "Sweep") -> None:
