@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint samples
+.PHONY: run test lint samples screenshot check-install
 
 run: .venv/installed
 	@$(BIN)/seedtui run thornbury
@@ -21,6 +21,14 @@ samples: .venv/installed-chem
 	$(BIN)/seedtui run thornbury --jobs 1 --out sample_runs/thornbury-200 --draws 6-205 \
 		--no-predictions >/dev/null
 	$(BIN)/python scripts/make_umap_sample.py
+
+screenshot: .venv/installed
+	$(BIN)/python scripts/screenshot.py
+
+# FROM is wheel, sdist or git.
+FROM ?= wheel
+check-install: .venv/installed-dev
+	scripts/check_install.sh $(FROM) $(PYTHON)
 
 # Set-up talks on stderr, so that `make run | less` shows only the report.
 $(BIN)/python:
