@@ -1,0 +1,67 @@
+"""The explorer. Textual is imported only once there is something to show.
+
+feed -> Snapshot -> Scene -> views -> widgets
+                     tables, drawing ----^
+"""
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+from seedtui.errors import SeedtuiError
+
+if TYPE_CHECKING:
+    from seedtui.loading import Loadable
+    from seedtui.reporting import Report
+    from seedtui.runner import Sweep
+
+__all__ = ["explore", "watch_sweep"]
+
+
+def explore(*sources: "Loadable | Report", ascii_only: bool = False, **options: Any) -> None:
+    """Open the explorer on a run, a sample run's name, files, a DataFrame, Scores or a Report.
+
+    The options are those of `seedtui.load`. With no source it lists ./runs and the samples.
+    It needs a terminal, and returns when the user quits.
+    """
+    _check_terminal()
+    from seedtui.analysis import Options
+    from seedtui.app.launch import open_results, open_start
+    from seedtui.loading import Source
+    from seedtui.reporting import Report
+
+    if not sources and not options:
+        open_start(ascii_only=ascii_only)
+        return
+    reports = [one for one in sources if isinstance(one, Report)]
+    source = Source.of(
+        *(one.scores if isinstance(one, Report) else one for one in sources), **options
+    )
+    open_results(source, reports[0].options if reports else Options(), ascii_only=ascii_only)
+
+
+def watch_sweep(sweep: "Sweep", *, ascii_only: bool = False) -> None:
+    """Run a sweep, and show it filling. Quitting stops it."""
+    from seedtui.app.launch import open_sweep
+
+    open_sweep(sweep, ascii_only=ascii_only)
+
+
+def _check_terminal() -> None:
+    import asyncio
+
+    from seedtui.app.terminal import can_draw, has_keyboard
+
+    instead = "For the same numbers here, show seedtui.analyse(seedtui.load(...))."
+    if not (can_draw() and has_keyboard()):
+        raise SeedtuiError(
+            "The explorer needs a terminal, which a notebook or a pipe is not. "
+            f"Run `seedtui view PATH` in one. {instead}"
+        )
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        if threading.current_thread() is threading.main_thread():
+            return
+    raise SeedtuiError(
+        f"The explorer must be opened from the main thread, outside any event loop. {instead}"
+    )

@@ -1,0 +1,81 @@
+"""Opens the explorer, and leaves the terminal with something worth keeping."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from seedtui.analysis import Options, analyse
+from seedtui.app.background import or_error
+from seedtui.app.explorer import Explorer
+from seedtui.app.screens.roles import as_typed
+from seedtui.app.screens.run import RunScreen
+from seedtui.app.sweeping import LiveSweep
+from seedtui.app.terminal import needs_ascii
+from seedtui.app.wording import parting_lines
+from seedtui.errors import SeedtuiError
+from seedtui.loading import Source
+from seedtui.render.characters import in_ascii, safe
+
+if TYPE_CHECKING:
+    from seedtui.runner import Sweep
+
+_SECONDS_A_TURN = 0.0005
+
+
+def open_results(source: Source, options: Options, *, ascii_only: bool = False) -> None:
+    _run(RunScreen(source, options), [], ascii_only)
+
+
+def open_start(*, ascii_only: bool = False) -> None:
+    _run(None, [], ascii_only)
+
+
+def open_sweep(sweep: "Sweep", *, ascii_only: bool = False) -> None:
+    live = LiveSweep(sweep)
+    _run(RunScreen(Source.of(sweep.folder), live=live), [live], ascii_only)
+
+
+def _run(run: RunScreen | None, given: list[LiveSweep], ascii_only: bool) -> None:
+    ascii_only |= needs_ascii()
+    app = Explorer(run, ascii_only=ascii_only)
+    try:
+        with _keys_first():
+            app.run()
+    finally:
+        for live in (*given, *app.sweeps):
+            live.stop()
+    lines = _parting(app.last_run, is_live=bool(given or app.sweeps))
+    lines += [line for live in app.sweeps for line in live.sweep.ending.split("\n")]
+    for line in map(safe, lines):
+        print(in_ascii(line) if ascii_only else line)
+    for error in filter(None, [app.error, *(live.error for live in (*given, *app.sweeps))]):
+        raise error
+    if app.return_code:
+        raise SystemExit(app.return_code)
+
+
+def _parting(run: RunScreen | None, *, is_live: bool) -> list[str]:
+    """Of the whole run, whatever was left out on screen."""
+    if run is None or run.snapshot is None:
+        return []
+    report = run.snapshot.whole
+    if is_live:  # Trials have been stored since the screen was last drawn.
+        fresh = or_error(lambda: analyse(run.source.load(), report.options))
+        report = report if isinstance(fresh, SeedtuiError) else fresh
+    typed = " ".join(map(as_typed, run.answers))
+    return parting_lines(report) + [f"To skip the questions next time, add: {typed}"] * bool(typed)
+
+
+@contextmanager
+def _keys_first() -> Iterator[None]:
+    """A key needs the interpreter's lock several times, and would wait 5 ms for it each time."""
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(_SECONDS_A_TURN)
+    gc.freeze()  # A full collection would otherwise walk every imported module.
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(before)

@@ -1,0 +1,1 @@
+"""The screens: the start, a run, and those that ask or explain."""

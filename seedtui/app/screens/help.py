@@ -1,0 +1,97 @@
+"""The keys, and what the words on the screen mean."""
+
+from collections.abc import Mapping, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from seedtui.app import keys
+from seedtui.app.drawing.lines import Line, cells_in, fit, ink, wrap
+from seedtui.app.drawing.styles import ACCENT, STRONG
+from seedtui.app.keys import Hint
+from seedtui.app.screens.page import Page
+from seedtui.app.widgets.pane import Picture
+from seedtui.app.widgets.region import Drawing
+
+WORDS = {
+    "Scores": {
+        "seed": "The number that should not matter: it sets initial weights, order or a split.",
+        "draw": "A fresh or resampled set of data, on which every seed is run.",
+        "trial": "One model on one draw with one seed.",
+        "held out": "A score on data like the training data.",
+        "shifted": "A score on data from somewhere else.",
+        "spread": "Highest minus lowest score among one draw's seeds. It grows with their number.",
+        "ratio": "The shifted spread over the held-out spread.",
+        "reliance": "How many predictions flip when a single input is changed, as a share.",
+        "underspecified": "Seeds that look alike held out part ways when shifted: the ratio holds "
+        "above 1, so the held-out score cannot tell you which model you got.",
+        "pinned": "The seed that you would have reported.",
+    },
+    "Findings": {
+        "effect": "What a finding measures in one draw. The line through it is its 95% interval.",
+        "sign changes": "One draw points one way and another the other way. Chance does that "
+        "often, so read the verdict too.",
+        "hangs on": "Without this one seed, the effect halves or changes sign.",
+        "gap": "Mean held-out score minus mean shifted score.",
+        "selection": "What you gain when shifted by picking the seed that is best held out.",
+        "Holm p": "A p-value that allows for the number of model comparisons.",
+    },
+    "Verdicts": {
+        "holds": "The same sign in each of three or more draws, and the interval of their average "
+        "excludes no effect. With one draw, gaps and differences are judged across seeds.",
+        "on average": "That interval excludes no effect, but not every draw agrees.",
+        "reverses": "Clearly positive in one draw and clearly negative in another.",
+        "unsettled": "These draws cannot tell. More might.",
+        "one draw": "Seen in a single draw, so it is not yet a finding.",
+        "undefined": "No draw has an effect: the scores are constant, or the seeds too few.",
+    },
+    "Marks": {
+        "◆ P": "The selected seed, and the pinned one. In a forest plot, ◆ is the average.",
+        "● 3": "One seed, and three in the same place.",
+        "▼ ▲": "The lowest and the highest score of a column.",
+    },
+}
+
+
+class HelpScreen(Page[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._keys, self._words = Picture("keys"), Picture("glossary")
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self._keys, self._words)
+
+    def hints(self) -> Sequence[Hint]:
+        return [Hint("↑↓", "scroll", "down"), Hint("tab", "keys or words", "tab"), keys.BACK]
+
+    def on_mount(self) -> None:
+        self.header.show("Help", "The mouse works too: click, double-click, and scroll.")
+        groups = {name: {key.shown: key.words for key in own} for name, own in keys.GROUPS.items()}
+        self._keys.show("Keys", _glossary(groups))
+        self._words.show("Words", _glossary(WORDS))
+        self.activate(self._keys)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "filter"
+
+    def go_back(self) -> None:
+        self.dismiss()
+
+
+def _glossary(groups: Mapping[str, Mapping[str, str]]) -> Drawing:
+    def draw(width: int, height: int) -> list[Line]:
+        lines: list[Line] = []
+        for heading, entries in groups.items():
+            margin = max(map(cells_in, entries)) + 2
+            is_stacked = margin > width // 3
+            lines += [[], [ink(heading, STRONG)]]
+            for term, meaning in entries.items():
+                indent = 2 if is_stacked else margin
+                first, *rest = wrap(meaning, width - indent - 1)
+                if is_stacked:
+                    lines.append([ink(term, ACCENT)])
+                lines.append([*fit([] if is_stacked else [ink(term, ACCENT)], indent), *first])
+                lines += [[ink(" " * indent), *line] for line in rest]
+        return lines[1:]
+
+    return draw

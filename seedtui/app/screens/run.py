@@ -1,0 +1,186 @@
+"""A run, or anyone's results, on screen: loaded, followed, varied by what-if and taken away."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+from textual.binding import BindingType
+
+from seedtui.analysis import Options
+from seedtui.analysis.digits import counted
+from seedtui.app import keys
+from seedtui.app.background import in_background
+from seedtui.app.feed import Feed
+from seedtui.app.screens.browser import Browser
+from seedtui.app.screens.roles import Answer, RolesScreen
+from seedtui.app.snapshot import Snapshot
+from seedtui.app.sweeping import LiveSweep
+from seedtui.app.tables.table import Table
+from seedtui.app.taking import Excerpt, copy_through_tmux, unused_name
+from seedtui.app.wording import left_out_phrase
+from seedtui.errors import SeedtuiError
+from seedtui.ids import NO_ID
+from seedtui.loading import Source
+from seedtui.readers import UnclearRoles
+from seedtui.scores import DRAW, SEED
+
+_SECONDS_A_TICK = 0.2
+_MOST_TO_COPY = 70_000
+"""Many terminals drop more than this in silence."""
+
+
+class RunScreen(Browser):
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.WHAT_IF, *keys.TAKING_AWAY)
+
+    def __init__(
+        self, source: Source, options: Options | None = None, *, live: LiveSweep | None = None
+    ) -> None:
+        super().__init__()
+        self.can_leave = False
+        self.when_closed: Callable[[SeedtuiError | None], None] = lambda _: None
+        """Given the error that kept it from loading, if there was one."""
+        self.answers: list[Answer] = []
+        """What the user said of the columns."""
+        self._live = live
+        self._feed = Feed(
+            self, source, options or Options(), on_snapshot=self.take, on_trouble=self._show_trouble
+        )
+
+    @property
+    def source(self) -> Source:
+        return self._feed.source
+
+    def on_mount(self) -> None:
+        self.header.show("seedtui", "Reading…")
+        self.show_hints()
+        self._ticker = self.set_interval(_SECONDS_A_TICK, self._tick)
+        self._feed.spare_the_cores(self._live is not None)
+        self.run_worker(self._load_and_follow())
+
+    def take(self, snapshot: Snapshot) -> None:
+        super().take(snapshot)
+        self._show_what_if()
+        self._tick()
+
+    def leave(self) -> None:
+        if self.can_leave:
+            self.when_closed(None)
+
+    def action_leave_out(self, what: str | None = None) -> None:
+        if self.view is None:
+            return
+        what, scene, options = what or self.view.subject(), self.view.scene, self._feed.options
+        left_out = {SEED: options.without_seeds, DRAW: options.without_draws}
+        id_ = scene.draw if what == DRAW else scene.seed
+        if what is None:
+            self.say("Select a seed or a draw first, and x then leaves it out.")
+        elif id_ == NO_ID or (what == DRAW and len(scene.draws) == 1):
+            self.say(f"There is only one {what}.")
+        elif what == SEED and id_ in scene.report.scores.roles.beside:
+            self.say("This seed ran beside the sweep, and is in no statistic as it is.")
+        else:
+            left_out[what] ^= {id_}
+            self._feed.leave_out(seeds=left_out[SEED], draws=left_out[DRAW])
+            self._show_what_if()
+
+    def action_put_back(self) -> None:
+        self._feed.leave_out(seeds=frozenset(), draws=frozenset())
+
+    def action_copy_sentence(self) -> None:
+        if excerpt := self._excerpt():
+            self.run_worker(self._copy(excerpt.as_sentences, "the sentence"))
+
+    def action_copy_table(self) -> None:
+        if excerpt := self._excerpt():
+            rows = counted(len(excerpt.rows), "row")
+            text = (lambda: excerpt.as_delimited("\t", exact=False)) if len(excerpt.rows) else str
+            self.run_worker(self._copy(text, f"the table ({rows})"))
+
+    def action_save(self) -> None:
+        async def save(name: str) -> None:
+            saved = await in_background(lambda: excerpt.save(name))
+            is_trouble = isinstance(saved, SeedtuiError)
+            self.say(str(saved) if is_trouble else f"Saved {saved}", is_trouble=is_trouble)
+
+        def done(name: str) -> None:
+            if name.strip():
+                self.run_worker(save(name.strip()))
+
+        if self.view and (found := self._excerpt()):
+            excerpt, title = found, self.view.scene.report.scores.title or "results"
+            name = unused_name(f"{title}-{self.view.TITLE.lower()}", ".txt")
+            self.ask("Save as", name, ".csv or .tsv for the table alone, in full", on_done=done)
+
+    async def _load_and_follow(self) -> None:
+        feed = self._feed
+        while error := await feed.start():
+            answer = None
+            if isinstance(error, UnclearRoles) and error.candidates:
+                answer = await self.app.push_screen_wait(RolesScreen(error))
+            if answer is None or not isinstance(error, UnclearRoles):
+                self.when_closed(error)
+                return
+            option, value = answer
+            self.answers.append(answer)
+            # An answer adds to the columns that were named rightly, and replaces the others.
+            had = getattr(feed.source.options, option)
+            kept = [name for name in had if name in error.preview] if isinstance(had, tuple) else []
+            feed.source = feed.source.with_options(**{option: [*kept, value]})
+        await feed.follow()
+
+    def _tick(self) -> None:
+        live = self._live
+        if live and live.is_running:
+            progress = live.sweep.progress
+            self.banner.show_progress(progress.words, progress.done / max(progress.total, 1))
+        elif self.snapshot is None:
+            done, total = self._feed.files_read
+            words = f"Reading files: {done:,} of {total:,}" if total else f"Finding files: {done:,}"
+            self.banner.show_progress(words if done else "", done / total if total else None)
+        else:
+            self._ticker.stop()
+            self._feed.spare_the_cores(False)
+            self.banner.show_progress(". ".join(live.sweep.ending.splitlines()[:2]) if live else "")
+            if live and live.error:
+                self.banner.show_trouble(f"The sweep stopped. {live.error}")
+
+    def _show_trouble(self, error: SeedtuiError | None) -> None:
+        self.banner.show_trouble(f"Showing what was last readable. {error}" if error else "")
+
+    def _show_what_if(self) -> None:
+        """The banner describes the numbers that are on screen, and says when others are coming."""
+        if self.snapshot is None:
+            return
+        report, whole = self.snapshot.report, self.snapshot.whole
+        words = left_out_phrase(report.options)
+        if report.options != self._feed.options:
+            words = f"{words or 'nothing is left out yet'}. Recomputing…"
+        elif words:
+            words += f". Flags: {report.flags}, from {whole.flags}." if whole.findings else "."
+            words += " Never saved; u puts all back."
+        self.banner.show_what_if(words and f"What if: {words}")
+
+    def _excerpt(self) -> Excerpt | None:
+        if self.view is None:
+            return None
+        try:
+            table = self.view.table() or Table()
+        except SeedtuiError as error:
+            self.say(str(error), is_trouble=True)
+            return None
+        rows = np.arange(len(table.keys))
+        if listed := self.active_list:
+            table, rows = listed.table, listed.rows
+        what_if = left_out_phrase(self.view.scene.report.options)
+        return Excerpt(list(self.view.sentences()), table, rows, what_if)
+
+    async def _copy(self, write: Callable[[], str], what: str) -> None:
+        text = await in_background(write)
+        if not isinstance(text, str) or not text:
+            self.say("There is nothing like that to copy here.")
+        elif len(text.encode()) > _MOST_TO_COPY:
+            self.say("That is too much for a terminal's clipboard. Press w to save it to a file.")
+        else:
+            self.app.copy_to_clipboard(text)
+            await in_background(lambda: copy_through_tmux(text))
+            self.say(f"Sent {what} to the clipboard. If it did not arrive, w saves a file.")

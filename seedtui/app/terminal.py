@@ -1,0 +1,35 @@
+"""What kind of terminal there is. Importing this does not import Textual."""
+
+import os
+import sys
+
+from seedtui.render.characters import terminal_is_utf8
+
+# Their fonts lack most of the signs, even where the locale is UTF-8.
+_POOR_FONTS = ("linux", "vt100", "vt102", "vt220")
+
+
+def can_draw() -> bool:
+    """Textual draws on standard error, so that must be the terminal as well."""
+    streams = sys.stdout, sys.stderr
+    on_terminal = all(stream is not None and stream.isatty() for stream in streams)
+    return on_terminal and os.environ.get("TERM") != "dumb"
+
+
+def has_keyboard() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def take_keyboard() -> bool:
+    """Read keys from the terminal in place of a pipe on standard input, if there is one."""
+    try:
+        terminal = os.open("/dev/tty", os.O_RDWR)
+    except OSError:
+        return False
+    os.dup2(terminal, 0)
+    os.close(terminal)
+    return True
+
+
+def needs_ascii() -> bool:
+    return not terminal_is_utf8() or os.environ.get("TERM") in _POOR_FONTS

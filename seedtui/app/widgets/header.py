@@ -1,0 +1,23 @@
+"""The first line: what is open, how large it is, and how much of it is flagged."""
+
+from seedtui.app.drawing.lines import Line, fit, ink, width_of
+from seedtui.app.drawing.styles import FAINT, FLAG, STRONG
+from seedtui.app.widgets.region import Region
+
+
+class Header(Region):
+    def __init__(self) -> None:
+        super().__init__()
+        self._words = "", "", ""
+
+    def show(self, title: str, detail: str = "", flag: str = "") -> None:
+        self._words = title, detail, flag
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        title, detail, flag = self._words
+        right = [ink(f" {flag} ", FLAG)] if flag else []
+        room = width - width_of(right)
+        name, rest = [ink(f" {title}", STRONG)], [ink(f"  {detail}", FAINT)]
+        name = fit(name, min(width_of(name), max(room - width_of(rest), room // 3)))
+        return [[*fit([*name, *rest], room), *right]]

@@ -1,0 +1,247 @@
+"""A table of any length with a cursor. It writes only the rows in view."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+from textual.binding import BindingType
+
+from seedtui.analysis.groups import Integers
+from seedtui.app import keys
+from seedtui.app.drawing.lines import Line, fit, ink, wrap
+from seedtui.app.drawing.styles import ACCENT, CURSOR, FAINT, PLAIN, STRONG
+from seedtui.app.tables.columns import Column, is_plot
+from seedtui.app.tables.filtering import matching
+from seedtui.app.tables.table import GAP, Sort, Table, widths_in, window
+from seedtui.app.widgets.pane import Pane
+from seedtui.errors import SeedtuiError
+
+Listener = Callable[[str], None]
+
+_POINTER = 2
+_MARGINS = _POINTER + 1
+_UNDERLINED = STRONG + Style(underline=True)
+
+
+def _ignore(_: str) -> None:
+    pass
+
+
+class LongList(Pane):
+    """The sort, the filter and both cursors go by name, so they outlast a change of table.
+
+    The listeners are called at once, not through messages, so no key overtakes its effect.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.SORTING)
+
+    def __init__(
+        self,
+        id: str | None = None,
+        *,
+        on_move: Listener = _ignore,
+        on_open: Listener | None = None,
+        on_column: Listener = _ignore,
+        has_headings: bool = True,
+    ) -> None:
+        super().__init__(id)
+        self._moved, self._opened, self._column_chosen = on_move, on_open, on_column
+        self._head = 1 + has_headings
+        self.table = Table()
+        self.rows: Integers = np.arange(0)
+        """Of the table: those that pass the filter, in order."""
+        self.sort: Sort | None = None
+        self.filter = self.complaint = ""
+        self.column = ""
+        self.expected_rows = 1
+        """Keeps the height steady while a table is being made."""
+        self._cursor = 0
+        self._must_reveal = True
+        self._first_column = 1
+        self._shown: dict[Column, int] = {}
+
+    @property
+    def row(self) -> int | None:
+        return int(self.rows[self._cursor]) if len(self.rows) else None
+
+    @property
+    def key(self) -> str | None:
+        return None if self.row is None else self.table.keys[self.row]
+
+    def show(self, title: str, table: Table, key: str | None = None) -> None:
+        """The cursor goes to `key`, or stays on its own row, or else in its own place."""
+        self.title, had = title, self.key
+        if table is not self.table:
+            self.table = table
+            self._arrange(had, stays_on_its_line=True)
+        if key is not None and key != self.key:
+            self._must_reveal |= key != had
+            self._seek(key)
+        self.redraw()
+
+    def set_filter(self, query: str) -> None:
+        self.filter = query.strip()
+        self._rearrange()
+
+    def lists(self, column: str) -> bool:
+        """Whether it is on show, with a row for each id of this column."""
+        return self.display and any(first.name == column for first in self.table.columns[:1])
+
+    def has_row_at(self, screen_y: int) -> bool:
+        line = screen_y - self.region.y - self._head
+        return 0 <= line < min(self._room, len(self.rows) - self.top)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open" or self._opened is not None
+
+    def action_move(self, rows: int) -> None:
+        had = self.key
+        self._cursor = max(min(self._cursor + rows, len(self.rows) - 1), 0)
+        self._changed(had)
+
+    def action_page(self, direction: int) -> None:
+        self.top += direction * self.page
+        super().action_page(direction)
+
+    def action_across(self, step: int) -> None:
+        if names := [
+            column.name for column in self._widths(self.size.width) if not is_plot(column)
+        ]:
+            at = names.index(self.column) if self.column in names else 0
+            self._go_to_column(names[max(min(at + step, len(names) - 1), 0)])
+
+    def action_open(self) -> None:
+        if self._opened and self.key is not None:
+            self._opened(self.key)
+
+    def action_sort(self) -> None:
+        if column := self._current(list(self._widths(self.size.width))):
+            self.sort = Sort(column.name, descending=self.sort == Sort(column.name, False))
+            self._rearrange()
+
+    def action_unsort(self) -> None:
+        self.sort = None
+        self._rearrange()
+
+    def clicked(self, x: int, y: int, *, twice: bool) -> None:
+        if self.has_row_at(self.region.y + y):
+            self.action_move(self.top + y - self._head - self._cursor)
+            if twice:
+                self.action_open()
+        elif 0 < y < self._head:
+            x -= _POINTER
+            for column, width in self._shown.items():
+                if 0 <= x < width + GAP:
+                    self._go_to_column(column.name)
+                    self.action_sort()
+                    return
+                x -= width + GAP
+
+    def height_at(self, width: int) -> int:
+        foot = self.table.foot
+        return (
+            self._head
+            + max(len(self.table.keys), self.expected_rows)
+            + (len(foot.keys) if foot else 0)
+        )
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        foot = self.table.foot or Table()
+        room = height - self._head - len(foot.keys)
+        if self._must_reveal or room != self._room:
+            self.reveal(self._cursor, room)
+            self._must_reveal = False
+        places = self.in_view(len(self.rows), room, starting_at=self._head)
+        widths = self._widths(width)
+        columns = list(widths)
+        current = self._current(columns)
+        needed = columns.index(current) if current else 0
+        chosen = window(list(widths.values()), width - _MARGINS, self._first_column, needed)
+        self._first_column = chosen[1] if len(chosen) > 1 else 1
+        self._shown = {columns[at]: widths[columns[at]] for at in chosen}
+
+        head = [self.rule(width, self._aside(len(columns) - len(chosen))), self._headings(current)]
+        if not places:
+            why = self.complaint or ("Nothing matches." if len(self.table.keys) else "")
+            words = wrap(why or self.table.when_empty, width - _MARGINS, FAINT)
+            return [head[0], *([ink("  "), *line] for line in words)]
+        body = [self._line(self.table, int(self.rows[at]), at == self._cursor) for at in places]
+        totals = [self._line(foot, row, False) for row in range(len(foot.keys))]
+        return [*head[: self._head], *self.with_scrollbar(body, width), *totals]
+
+    def _aside(self, hidden_columns: int) -> str:
+        parts = []
+        if self.filter:
+            parts.append(f"{self.filter}: {len(self.rows):,} of {len(self.table.keys):,}")
+        elif len(self.rows) > self._room:
+            parts.append(f"{self._cursor + 1:,} of {len(self.rows):,}")
+        if hidden_columns:
+            parts.append(f"{hidden_columns} more ←→")
+        return " · ".join(parts)
+
+    def _headings(self, current: Column | None) -> Line:
+        line = [ink(" " * _POINTER)]
+        for column, width in self._shown.items():
+            is_sorted = self.sort is not None and self.sort.column == column.name
+            arrow = ("↓" if self.sort and self.sort.descending else "↑") if is_sorted else ""
+            style = _UNDERLINED if column is current and self.is_active else FAINT
+            line += [*column.heading(width, arrow, style), ink(" " * GAP)]
+        return line[:-1]
+
+    def _line(self, table: Table, row: int, is_selected: bool) -> Line:
+        is_faint = table.faint is not None and table.faint[row]
+        is_lit = is_selected and self.is_active
+        style = CURSOR if is_lit else STRONG if is_selected else FAINT if is_faint else None
+        line = [ink("▸ " if is_selected else "  ", CURSOR if is_lit else ACCENT)]
+        for shown, width in self._shown.items():
+            column = shown if table is self.table else table.column(shown.name)
+            cell = [*(column.cell(row, width) if column else fit([], width)), ink(" " * GAP)]
+            if style and not (is_selected and is_plot(shown)):
+                own = not (is_lit or style is FAINT)
+                cell = [
+                    Segment(text, (was or PLAIN) + style if own else style) for text, was, _ in cell
+                ]
+            line += cell
+        return line[:-1]
+
+    def _widths(self, width: int) -> dict[Column, int]:
+        return widths_in(self.table, width - _MARGINS)
+
+    def _current(self, columns: list[Column]) -> Column | None:
+        named = (column for column in columns if column.name == self.column)
+        return next(named, columns[0] if columns else None)
+
+    def _go_to_column(self, name: str) -> None:
+        self.column = name
+        self.redraw()
+        self._column_chosen(name)
+
+    def _rearrange(self) -> None:
+        had = self.key
+        self._arrange(had, stays_on_its_line=False)
+        self._changed(had)
+
+    def _arrange(self, key: str | None, *, stays_on_its_line: bool) -> None:
+        self.rows, self.complaint = self.table.in_order(self.sort), ""
+        if self.filter:
+            try:
+                self.rows = self.rows[matching(self.table, self.filter)[self.rows]]
+            except SeedtuiError as error:
+                self.rows, self.complaint = self.rows[:0], str(error)
+        line = self._cursor - self.top
+        self._cursor = max(min(self._cursor, len(self.rows) - 1), 0) if stays_on_its_line else 0
+        self._seek(key)
+        self.top = self._cursor - line if stays_on_its_line else 0
+
+    def _seek(self, key: str | None) -> None:
+        row = None if key is None else self.table.row_of(key)
+        if row is not None and len(places := np.flatnonzero(self.rows == row)):
+            self._cursor = int(places[0])
+
+    def _changed(self, had: str | None) -> None:
+        self._must_reveal = True
+        self.redraw()
+        if self.key is not None and self.key != had:
+            self._moved(self.key)
