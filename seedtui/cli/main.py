@@ -1,5 +1,6 @@
 """The `seedtui` command: finds the subcommand, and turns errors into messages and exit codes."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,8 @@ from seedtui import __version__
 from seedtui.cli.lazy import LazyGroup
 from seedtui.cli.messages import ascii_option, say
 from seedtui.errors import SeedtuiError
+
+INTERRUPTED = 130
 
 COMMANDS = {
     "run": ("seedtui.cli.run", "Sweep seeds and draws, and store the trials."),
@@ -58,9 +61,18 @@ def main() -> None:
         say(f"Error: {error}")
         status = 2
     except (click.Abort, KeyboardInterrupt):
-        status = 130
+        status = INTERRUPTED
     except BrokenPipeError:
         # The reader has what it wanted. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    if status == INTERRUPTED and _has_working_threads():
+        os._exit(status)  # All is stored, and Python would wait for one that is compiling.
+    gc.freeze()  # Collecting numba's objects at exit takes a third of a second.
     sys.exit(status)
+
+
+def _has_working_threads() -> bool:
+    import threading
+
+    return sum(not thread.daemon for thread in threading.enumerate()) > 1

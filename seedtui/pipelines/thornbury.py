@@ -82,7 +82,7 @@ class Thornbury:
         scored = self.held_out_size + self.shifted_size
         training = self.network.bytes_to_train(3, self.training_size, draws, trials)
         scoring = scored * (32 * draws + 12 * trials + 8 * LANES)
-        kept = scored // 8 + scored // len(grid.seeds) if self.keep_predictions else 0
+        kept = scored // 8 + (scored + 4096) // len(grid.seeds) if self.keep_predictions else 0
         return Cost(memory_per_worker=training + scoring, disk_per_trial=kept)
 
     def code(self, grid: Grid) -> Sequence[str]:

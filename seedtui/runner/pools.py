@@ -45,11 +45,11 @@ class Pool:
 
 def local_pool(workers: Workers, jobs: int | None) -> Pool:
     if workers == "programs":
-        return _Threads(jobs or 1, jobs_per_worker=1)
+        return _Programs(jobs or 1)
     if workers == "caller" and (jobs or 1) == 1:
         return _Caller(Executor(), 1)
     if workers == "threads":
-        return _Threads(jobs or usable_cores(), jobs_per_worker=2)
+        return _Threads(jobs or usable_cores())
     return _Processes(jobs or usable_cores())
 
 
@@ -75,9 +75,9 @@ class _Caller(Pool):
 
 class _Threads(Pool):
     is_local = True
+    jobs_per_worker = 2
 
-    def __init__(self, size: int, jobs_per_worker: int) -> None:
-        self.jobs_per_worker = jobs_per_worker
+    def __init__(self, size: int) -> None:
         self._closed = threading.Event()
         super().__init__(
             ThreadPoolExecutor(size, initializer=watch_for_stop, initargs=(self._closed.is_set,)),
@@ -85,20 +85,17 @@ class _Threads(Pool):
         )
 
     def close(self) -> None:
+        # No waiting: a thread that is compiling sees no stop for seconds.
         self._closed.set()
-        self._executor.shutdown(wait=not _is_compiling(), cancel_futures=True)
+        self._executor.shutdown(wait=False, cancel_futures=True)
 
 
-def _is_compiling() -> bool:
-    """A thread that compiles sees no stop for seconds. It holds nothing that needs clearing up."""
-    locks = sys.modules.get("numba.core.compiler_lock")
-    if locks is None:
-        return False
-    lock = locks.global_compiler_lock._lock
-    if lock.acquire(timeout=0.1):
-        lock.release()
-        return False
-    return True
+class _Programs(_Threads):
+    jobs_per_worker = 1
+
+    def close(self) -> None:
+        super().close()
+        self._executor.shutdown(wait=True)  # Each thread ends its program.
 
 
 class _Processes(Pool):
@@ -107,24 +104,29 @@ class _Processes(Pool):
     is_local = True
 
     def __init__(self, size: int) -> None:
-        from joblib.externals.loky import ProcessPoolExecutor
+        from multiprocessing import resource_tracker
 
-        # Its helper process inherits stderr, which the explorer replaces with a non-file.
+        from joblib.externals.loky import ProcessPoolExecutor
+        from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+        # These helpers inherit stderr, which the explorer replaces with a non-file. Starting one
+        # also unblocks Ctrl-C, so it must not be left to `submit`.
         with redirect_stderr(sys.__stderr__):
-            executor = ProcessPoolExecutor(
-                size,
-                initializer=_start_worker,
-                initargs=(os.getpid(),),
-                env=dict.fromkeys(_THREAD_LIMITS, "1"),
-            )
+            resource_tracker.ensure_running()
+            loky_tracker.ensure_running()
+        executor = ProcessPoolExecutor(
+            size,
+            initializer=_start_worker,
+            initargs=(os.getpid(),),
+            env=dict.fromkeys(_THREAD_LIMITS, "1"),
+        )
         super().__init__(executor, size)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         # Workers start here, and inherit the mask: Ctrl-C is for the runner, which kills them.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            with redirect_stderr(sys.__stderr__):
-                return super().submit(function, *arguments)
+            return super().submit(function, *arguments)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
