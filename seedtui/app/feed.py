@@ -35,16 +35,19 @@ class Feed:
         self._whole: Snapshot | None = None
         self._current: Snapshot | None = None
         self._stamp: Hashable = object()
+        self._loading = asyncio.Lock()
         self._spares_the_cores = False
         self._what_if: Latest[Snapshot] = Latest(owner)
         self._refining: Latest[Snapshot] = Latest(owner)
 
-    async def start(self) -> SeedtuiError | None:
-        """Load for the first time."""
-        loaded = await in_background(self._load)
-        if isinstance(loaded, SeedtuiError):
-            return loaded
-        self._take(loaded)
+    async def load(self, source: Source) -> SeedtuiError | None:
+        """If it can be loaded, this source takes the place of the one before."""
+        async with self._loading:
+            loaded = await in_background(lambda: self._load(source))
+            if isinstance(loaded, SeedtuiError):
+                return loaded
+            self.source = source
+            self._take(loaded)
         return None
 
     async def follow(self) -> None:
@@ -53,7 +56,8 @@ class Feed:
         while True:
             await asyncio.sleep(pause)
             started = time.monotonic()
-            loaded = await in_background(self._load_if_changed)
+            async with self._loading:
+                loaded = await in_background(self._load_if_changed)
             pause = max(_PAUSE_PER_SECOND_OF_WORK * (time.monotonic() - started), _SHORTEST_PAUSE)
             if isinstance(loaded, SeedtuiError):
                 self._on_trouble(loaded)
@@ -71,11 +75,11 @@ class Feed:
         self._refine()
 
     def _load_if_changed(self) -> Snapshot | None:
-        return None if self.source.stamp() == self._stamp else self._load()
+        return None if self.source.stamp() == self._stamp else self._load(self.source)
 
-    def _load(self) -> Snapshot:
-        self._stamp = self.source.stamp()  # First, so that a change during the load is noticed.
-        scores = self.source.load(lambda *counts: setattr(self, "files_read", counts))
+    def _load(self, source: Source) -> Snapshot:
+        self._stamp = source.stamp()  # First, so that a change during the load is noticed.
+        scores = source.load(lambda *counts: setattr(self, "files_read", counts))
         options = replace(self.options, without_seeds=frozenset(), without_draws=frozenset())
         return Snapshot.of(analyse(scores, options))
 

@@ -7,9 +7,10 @@ from textual.binding import Binding, BindingType
 
 class Key(NamedTuple):
     keys: str
-    shown: str
     action: str
-    words: str
+    shown: str = ""
+    words: str = ""
+    """For the help and the palette. A key that only moves needs none."""
 
 
 class Hint(NamedTuple):
@@ -29,64 +30,60 @@ def bindings(*keys: Key) -> list[BindingType]:
 
 
 MOVING = (
-    Key("up,k", "↑ k", "move(-1)", "Move up"),
-    Key("down,j", "↓ j", "move(1)", "Move down"),
-    Key("left,h", "← h", "across(-1)", "Go to the column on the left"),
-    Key("right,l", "→ l", "across(1)", "Go to the column on the right"),
-    Key("pageup,ctrl+b,ctrl+u", "pgup ctrl+b", "page(-1)", "Go up a page"),
-    Key("pagedown,ctrl+f,ctrl+d", "pgdn ctrl+f", "page(1)", "Go down a page"),
-    Key("home,g", "home g", "end(-1)", "Go to the top"),
-    Key("end,G", "end G", "end(1)", "Go to the bottom"),
-    Key("enter", "enter", "open", "Open what is selected"),
+    Key("up,k", "move(-1)"),
+    Key("down,j", "move(1)"),
+    Key("left,h", "across(-1)"),
+    Key("right,l", "across(1)"),
+    Key("pageup,ctrl+b,ctrl+u", "page(-1)"),
+    Key("pagedown,ctrl+f,ctrl+d", "page(1)"),
+    Key("home,g", "end(-1)"),
+    Key("end,G", "end(1)"),
+    Key("enter", "open"),
 )
+AROUND = (Key("tab", "pane(1)"), Key("shift+tab", "pane(-1)"), Key("escape", "back"))
 SORTING = (
-    Key("s", "s", "sort", "Sort by the underlined column; again to reverse"),
-    Key("S", "S", "unsort", "Put the rows back in their first order"),
+    Key("s", "sort", "s", "Sort by the underlined column; again to reverse"),
+    Key("S", "unsort", "S", "Put the rows back in their first order"),
 )
-PAGE = (
-    Key("slash", "/", "filter", "Filter by text, or as in: shifted < 0.76"),
-    Key("tab", "tab", "pane(1)", "Go to the next pane"),
-    Key("shift+tab", "shift+tab", "pane(-1)", "Go to the pane before"),
-    Key("escape", "esc", "back", "Clear the filter, or go back"),
-)
+FILTERING = (Key("slash", "filter", "/", "Filter by text, or as in: shifted < 0.76"),)
 CHOOSING = (
-    Key("right_square_bracket", "]", "step('draw', 1)", "Go to the next draw"),
-    Key("left_square_bracket", "[", "step('draw', -1)", "Go to the draw before"),
-    Key("right_curly_bracket", "}", "step('model', 1)", "Go to the next model"),
-    Key("left_curly_bracket", "{", "step('model', -1)", "Go to the model before"),
-    Key("m", "m", "choose_model", "Choose the model"),
-    Key("v", "v", "choose_metric", "Choose the metric to plot"),
-    Key("c", "c", "choose_metrics", "Choose the metrics to show as columns"),
+    Key("right_square_bracket", "step('draw', 1)", "]", "Go to the next draw"),
+    Key("left_square_bracket", "step('draw', -1)", "[", "Go to the draw before"),
+    Key("right_curly_bracket", "step('model', 1)", "}", "Go to the next model"),
+    Key("left_curly_bracket", "step('model', -1)", "{", "Go to the model before"),
+    Key("m", "choose_model", "m", "Choose the model"),
+    Key("v", "choose_metric", "v", "Choose the metric to plot"),
+    Key("c", "choose_metrics", "c", "Choose the metrics to show as columns"),
 )
+PAIRING = (Key("H", "choose_held_out", "H", "Say which metrics are held out and shifted"),)
 WHAT_IF = (
-    Key("x", "x", "leave_out", "Leave the selected seed or draw out, or put it back"),
-    Key("X", "X", "leave_out('draw')", "Leave the current draw out, or put it back"),
-    Key("u", "u", "put_back", "Put back all that was left out"),
+    Key("x", "leave_out", "x", "Leave the selected seed or draw out, or put it back"),
+    Key("X", "leave_out('draw')", "X", "Leave the current draw out, or put it back"),
+    Key("u", "put_back", "u", "Put back all that was left out"),
 )
 TAKING_AWAY = (
-    Key("y", "y", "copy_sentence", "Copy the sentence in view"),
-    Key("Y", "Y", "copy_table", "Copy the table in view"),
-    Key("w", "w", "save", "Save the sentence and the table to a file"),
+    Key("y", "copy_sentence", "y", "Copy the sentence in view"),
+    Key("Y", "copy_table", "Y", "Copy the table in view"),
+    Key("w", "save", "w", "Save the sentence and the table to a file"),
 )
-SCATTER = (Key("a", "a", "choose_across", "Scatter: choose the metric that runs across"),)
-HEAT_MAP = (Key("r", "r", "rescale", "Heat: shade each row by its own range, or all by one"),)
-MODELS = (Key("a", "a", "choose_rival", "Models: choose the model to compare against"),)
-SPLITS = (Key("f", "f", "fix_map", "Splits: draw every seed on one map, or each on its own"),)
+SCATTER = (Key("a", "choose_across", "a", "Scatter: choose the metric that runs across"),)
+HEAT_MAP = (Key("r", "rescale", "r", "Heat: shade each row by its own range, or all by one"),)
+MODELS = (Key("a", "choose_rival", "a", "Models: choose the model to compare against"),)
+SPLITS = (Key("f", "fix_map", "f", "Splits: draw every seed on one map, or each on its own"),)
 START = (
-    Key("t", "t", "sweep", "Start: run the Thornbury sweep"),
-    Key("o", "o", "open_path", "Start: open a file or a folder of results"),
+    Key("t", "sweep", "t", "Start: run the Thornbury sweep"),
+    Key("o", "open_path", "o", "Start: open a file or a folder of results"),
 )
 ANYWHERE = (
-    Key("question_mark,f1", "?", "help", "Show the keys and what the words mean"),
-    Key("ctrl+p,colon", "ctrl+p :", "palette", "Find a command by name"),
-    Key("ctrl+z", "ctrl+z", "suspend_process", "Suspend, until fg in the shell"),
-    Key("q,ctrl+c", "q ctrl+c", "quit", "Quit"),
+    Key("question_mark,f1", "help", "?", "Show the keys and what the words mean"),
+    Key("ctrl+p,colon", "palette", "ctrl+p :", "Find a command by name"),
+    Key("ctrl+z", "suspend_process", "ctrl+z", "Suspend, until fg in the shell"),
+    Key("q,ctrl+c", "quit", "q ctrl+c", "Quit"),
 )
 
 GROUPS = {
-    "Moving": (*MOVING, *PAGE[1:], Key("", "1 to 9", "", "Go to a tab")),
-    "Sorting and filtering": (*SORTING, PAGE[0]),
-    "Choosing": CHOOSING,
+    "Sorting and filtering": (*SORTING, *FILTERING),
+    "Choosing": (*CHOOSING, *PAIRING),
     "What if": WHAT_IF,
     "Taking away": TAKING_AWAY,
     "On one tab or screen": (*SCATTER, *HEAT_MAP, *MODELS, *SPLITS, *START),

@@ -17,6 +17,7 @@ from seedtui.app.wording import parting_lines
 from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
 from seedtui.render.characters import in_ascii, safe
+from seedtui.render.phrases import counts_phrase
 
 if TYPE_CHECKING:
     from seedtui.runner import Sweep
@@ -65,7 +66,11 @@ def _parting(run: RunScreen | None, *, is_live: bool) -> list[str]:
         fresh = or_error(lambda: analyse(run.source.load(), report.options))
         report = report if isinstance(fresh, SeedtuiError) else fresh
     typed = " ".join(map(as_typed, run.answers))
-    return parting_lines(report) + [f"To skip the questions next time, add: {typed}"] * bool(typed)
+    title = f"{report.scores.title}, " if report.scores.title else ""
+    lines = [] if is_live else [title + counts_phrase(report)]  # A sweep gives its own count.
+    return (
+        lines + parting_lines(report) + [f"To open it this way again, add: {typed}"] * bool(typed)
+    )
 
 
 @contextmanager

@@ -76,9 +76,9 @@ class Scene:
 
     @cached_property
     def seed(self) -> str:
-        for seed in (self.choice.seed, self.report.pinned_seed):
-            if seed is not None and self.trials.row(self.model, self.draw, seed) is not None:
-                return seed
+        chosen = self.choice.seed
+        if chosen is not None and self.trials.row(self.model, self.draw, chosen) is not None:
+            return chosen
         return next(
             iter(self.trials.spelled(SEED, slice(self.rows.start, self.rows.start + 1))), ""
         )
@@ -88,8 +88,8 @@ class Scene:
         whole = self.snapshot.whole
         known = set(whole.metrics)
         chosen = tuple(metric for metric in self.choice.metrics if metric in known)
-        leading = [metric for pair in whole.pairs[:1] for metric in (pair.held_out, pair.shifted)]
-        return chosen or tuple(dict.fromkeys([*leading, *whole.metrics]))
+        paired = [metric for pair in whole.pairs for metric in (pair.held_out, pair.shifted)]
+        return chosen or tuple(dict.fromkeys([*paired, *whole.metrics]))
 
     @cached_property
     def metric(self) -> str:

@@ -49,9 +49,8 @@ def metric_sentences(report: Report, model: str, draw: str, metric: str) -> list
 
 def parting_lines(report: Report) -> list[str]:
     """What stays in the scrollback."""
-    title = f"{report.scores.title}, " if report.scores.title else ""
     flagged = [finding.title for finding in report.findings if finding.sign_changes]
-    lines = [f"{title}{phrases.counts_phrase(report)}", report.headline]
+    lines = [report.headline]
     if flagged:
         more = f"; and {len(flagged) - 3:,} more" if len(flagged) > 3 else ""
         lines.append(f"{flags_phrase(report)}. {'; '.join(flagged[:3])}{more}")

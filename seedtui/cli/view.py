@@ -1,24 +1,42 @@
 """`seedtui view`, and `seedtui` on its own."""
 
-from typing import TYPE_CHECKING
+import gc
+from contextlib import suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from seedtui.cli.analysis import analysis_options
 from seedtui.cli.inputs import load_with_progress, source_options
+from seedtui.cli.messages import ascii_option
 
 if TYPE_CHECKING:
     from seedtui.analysis import Options
     from seedtui.loading import Source
 
 
-@click.command()
-@click.option(
-    "--ascii",
-    "ascii_only",
-    is_flag=True,
-    help="Draw with ASCII only. It is the default where the locale is not UTF-8.",
-)
+def _import_explorer() -> None:
+    """Imports make no garbage, and searching them for it takes a fifth of the start."""
+    from seedtui.app.terminal import can_draw
+
+    if can_draw():
+        gc.disable()
+        try:
+            import_module("seedtui.app.launch")
+        finally:
+            gc.freeze()
+            gc.enable()
+
+
+class _Exploring(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        _import_explorer()
+        return super().invoke(ctx)
+
+
+@click.command(cls=_Exploring)
+@ascii_option
 @analysis_options
 @source_options
 def view(source: "Source", options: "Options", ascii_only: bool) -> None:
@@ -49,6 +67,7 @@ def start(context: click.Context) -> None:
 
     ascii_only = bool(context.params.get("ascii_only")) or needs_ascii()
     if can_draw() and has_keyboard():
+        _import_explorer()
         from seedtui.app.launch import open_start
 
         open_start(ascii_only=ascii_only)
@@ -67,8 +86,6 @@ def start(context: click.Context) -> None:
 
 def _trade_pipe_for_keyboard(source: "Source") -> bool:
     """Results may be piped in. A source remembers them, so read them before the pipe is gone."""
-    from contextlib import suppress
-
     from seedtui.app.terminal import take_keyboard
     from seedtui.loading import STDIN
     from seedtui.readers import UnclearRoles

@@ -4,7 +4,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
@@ -22,6 +22,7 @@ STAND_INS = str.maketrans(
 """For the explorer's own signs in ASCII, each as wide as the original."""
 
 _ascii_only = False
+_SHORTEST_WITH_TWO_ENDS = 9
 _WRAPPER = Console(width=80)
 
 
@@ -61,6 +62,16 @@ def fit(
     return [*spaces[0], *line, *spaces[1]]
 
 
+def shortened(text: str, width: int) -> str:
+    """Cut in the middle, since long names often differ only at their end."""
+    text = _shown(text)
+    if cell_len(text) <= width or width < _SHORTEST_WITH_TWO_ENDS:
+        return text
+    half = (width - 1) // 2
+    start, end = _beginning(text, width - 1 - half), _beginning(text[::-1], half)[::-1]
+    return f"{start}…{end}"
+
+
 def wrap(text: str, width: int, style: Style = PLAIN) -> list[Line]:
     return [[Segment(line, style)] for line in _wrapped(_shown(text), max(width, 2))]
 
@@ -68,6 +79,13 @@ def wrap(text: str, width: int, style: Style = PLAIN) -> list[Line]:
 def typable(text: str) -> str:
     """Without the control characters that a paste may hold."""
     return "".join(c for c in text if unicodedata.category(c) not in ("Cc", "Cs"))
+
+
+def _beginning(text: str, width: int) -> str:
+    """Whole words, unless that would lose much."""
+    kept = set_cell_size(text, width)
+    words = kept[: kept.rfind(" ") + 1]
+    return words if len(kept) - len(words) <= width // 4 else kept
 
 
 @lru_cache(maxsize=4096)

@@ -31,7 +31,8 @@ def pile(
     """A dot for each value, and a digit where one cell holds several. A crowd becomes bars."""
     canvas = Canvas(axis.cells, height)
     counts = np.bincount(axis.cells_of(values[~np.isnan(values)]), minlength=axis.cells)
-    if counts.max() >= height + _MOST_IN_ONE_CELL:
+    has_digit = counts > height  # Two side by side would read as one number.
+    if counts.max() >= height + _MOST_IN_ONE_CELL or (has_digit[1:] & has_digit[:-1]).any():
         _bars(canvas, counts, int(counts.max()), [style] * axis.cells)
     else:
         for x in np.flatnonzero(counts).tolist():
@@ -65,7 +66,7 @@ def strip(
         shape = "┴" if first == last else f"└{'─' * (last - first - 1)}┘"
         bracket.put(first, 0, shape, style)
         if first > len(low) and last + len(high) + 1 < width:
-            bracket.put(first - len(low) - 1, 0, low)
+            bracket.put(first - len(low) - 1, 0, low if low != high else "")
             bracket.put(last + 2, 0, high)
         else:
             bracket.put(first + 1, 0, low)
@@ -89,7 +90,7 @@ def histogram(
     marks = [mark for mark in marks if not math.isnan(mark.value)]
     margin = len(f"{len(values):,}") + 2
     room = max(width - margin, 3)
-    each = max(room // max(round(2.5 * math.sqrt(len(values))), 8), 1)
+    each = max(round(room / max(2 * math.sqrt(len(values)), 8)), 1)
     ends = extent(values, [mark.value for mark in marks])
     if style is not None:
         axis = Axis.over(ends, room // each * each)

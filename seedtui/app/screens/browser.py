@@ -9,6 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.dom import DOMNode
 
+from seedtui.analysis.leading import FEW
 from seedtui.app import keys
 from seedtui.app.keys import Hint, Key
 from seedtui.app.scene import Choice, Scene
@@ -24,7 +25,7 @@ from seedtui.app.wording import flags_phrase
 from seedtui.render.phrases import counts_phrase
 from seedtui.scores import DRAW
 
-_TABS = [Key(str(digit), str(digit), f"tab({digit})", "") for digit in range(1, 10)]
+_TABS = [Key(str(digit), f"tab({digit})", str(digit)) for digit in range(1, 10)]
 
 
 class Browser(Page[None]):
@@ -71,8 +72,9 @@ class Browser(Page[None]):
             self._trail.clear()
             self._switch(self._views[_opening_tab(snapshot, self.tabs)])
         else:
-            self._hold_still(self.view.scene)
             self.choose()
+        if self.view and snapshot.whole.counts.finished:
+            self._hold_still(self.view.scene)
 
     def choose(self, **changes: Any) -> None:
         self._choice = replace(self._choice, **changes)
@@ -128,7 +130,7 @@ class Browser(Page[None]):
 
     def action_choose_metric(self) -> None:
         if self.view and (scene := self.view.scene).metrics:
-            title, offers = "Which metric to plot?", _metrics_on_offer(scene)
+            title, offers = "Which metric to plot?", metrics_on_offer(scene)
             self.app.push_screen(
                 Chooser(title, offers, lambda one: self.choose(metric=one[0]), at=scene.metric)
             )
@@ -140,15 +142,20 @@ class Browser(Page[None]):
             )
 
         if self.view and (scene := self.view.scene).metrics:
-            title, offers = "Which metrics to show?", _metrics_on_offer(scene)
+            title, offers = "Which metrics to show?", metrics_on_offer(scene)
             self.app.push_screen(Chooser(title, offers, take, ticked=scene.metrics))
 
     def _hold_still(self, shown: Scene) -> None:
         """What was only the default becomes the choice, since new trials may change the default."""
-        if shown.snapshot.whole.counts.finished:
-            held = {name: getattr(shown, name) for name in ("model", "draw", "seed", "metric")}
-            unset = {name: id_ for name, id_ in held.items() if getattr(self._choice, name) is None}
-            self._choice = replace(self._choice, **unset)
+        chosen = Scene(shown.snapshot, self._choice)
+        held = {
+            "model": chosen.model,
+            "metric": chosen.metric,
+            "draw": shown.draw,
+            "seed": shown.seed,
+        }
+        unset = {name: id_ for name, id_ in held.items() if getattr(self._choice, name) is None}
+        self._choice = replace(self._choice, **unset)
 
     def _switch(self, view: View) -> None:
         with self.app.batch_update():
@@ -169,10 +176,11 @@ def _opening_tab(snapshot: Snapshot, tabs: list[str]) -> str:
     """Findings lead where there are draws or flags. One data set is about its ranges."""
     report = snapshot.report
     wanted = ["Findings"] if not report.one_draw or report.flags else []
-    wanted += [] if report.seeds_varied else ["Models", "Ranges"]
+    if report.counts.finished:
+        wanted += ["Models", *["Ranges"] * (len(report.metrics) > FEW or not report.seeds_varied)]
     return next(title for title in (*wanted, "Seeds") if title in tabs)
 
 
-def _metrics_on_offer(scene: Scene) -> list[Offer]:
+def metrics_on_offer(scene: Scene) -> list[Offer]:
     metrics = dict.fromkeys([*scene.metrics, *scene.snapshot.whole.metrics])
     return [Offer(metric, scene.words(metric)) for metric in metrics]

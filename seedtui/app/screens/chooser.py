@@ -30,13 +30,13 @@ class Chooser(ModalScreen[None]):
 
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings(
-        Key("up", "", "move(-1)", ""),
-        Key("down", "", "move(1)", ""),
-        Key("pageup", "", "move(-10)", ""),
-        Key("pagedown", "", "move(10)", ""),
-        Key("space", "", "tick", ""),
-        Key("tab", "", "tick_all", ""),
-        Key("escape", "", "dismiss", ""),
+        Key("up", "move(-1)"),
+        Key("down", "move(1)"),
+        Key("pageup", "move(-10)"),
+        Key("pagedown", "move(10)"),
+        Key("space", "tick"),
+        Key("tab", "tick_all"),
+        Key("escape", "dismiss"),
     )
 
     def __init__(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Container
 
 from seedtui.app import keys
 from seedtui.app.drawing.lines import Line, cells_in, fit, ink, wrap
@@ -13,18 +13,24 @@ from seedtui.app.screens.page import Page
 from seedtui.app.widgets.pane import Picture
 from seedtui.app.widgets.region import Drawing
 
+_MOVING = {
+    "↑ ↓ ← →": "Move between rows and columns; k j h l do the same",
+    "pgup pgdn": "Move by a page; also ctrl+b ctrl+f. g and G go to the ends",
+    "enter  esc": "Open what is selected; clear the filter or go back",
+    "1 to 9  tab": "Go to a tab; go to the next pane",
+}
 WORDS = {
     "Scores": {
-        "seed": "The number that should not matter: it sets initial weights, order or a split.",
-        "draw": "A fresh or resampled set of data, on which every seed is run.",
-        "trial": "One model on one draw with one seed.",
-        "held out": "A score on data like the training data.",
-        "shifted": "A score on data from somewhere else.",
         "spread": "Highest minus lowest score among one draw's seeds. It grows with their number.",
         "ratio": "The shifted spread over the held-out spread.",
         "reliance": "How many predictions flip when a single input is changed, as a share.",
         "underspecified": "Seeds that look alike held out part ways when shifted: the ratio holds "
         "above 1, so the held-out score cannot tell you which model you got.",
+        "held out": "A score on data like the training data.",
+        "shifted": "A score on data from somewhere else.",
+        "seed": "The number that should not matter. It sets weights, order or a split.",
+        "draw": "A fresh or resampled set of data, on which every seed is run.",
+        "trial": "One model on one draw with one seed.",
         "pinned": "The seed that you would have reported.",
     },
     "Findings": {
@@ -59,7 +65,7 @@ class HelpScreen(Page[None]):
         self._keys, self._words = Picture("keys"), Picture("glossary")
 
     def body(self) -> ComposeResult:
-        yield Horizontal(self._keys, self._words)
+        yield Container(self._keys, self._words)
 
     def hints(self) -> Sequence[Hint]:
         return [Hint("↑↓", "scroll", "down"), Hint("tab", "keys or words", "tab"), keys.BACK]
@@ -67,7 +73,7 @@ class HelpScreen(Page[None]):
     def on_mount(self) -> None:
         self.header.show("Help", "The mouse works too: click, double-click, and scroll.")
         groups = {name: {key.shown: key.words for key in own} for name, own in keys.GROUPS.items()}
-        self._keys.show("Keys", _glossary(groups))
+        self._keys.show("Keys", _glossary({"Moving": _MOVING, **groups}))
         self._words.show("Words", _glossary(WORDS))
         self.activate(self._keys)
 
@@ -81,17 +87,12 @@ class HelpScreen(Page[None]):
 def _glossary(groups: Mapping[str, Mapping[str, str]]) -> Drawing:
     def draw(width: int, height: int) -> list[Line]:
         lines: list[Line] = []
+        margin = max(cells_in(term) for entries in groups.values() for term in entries) + 2
         for heading, entries in groups.items():
-            margin = max(map(cells_in, entries)) + 2
-            is_stacked = margin > width // 3
             lines += [[], [ink(heading, STRONG)]]
             for term, meaning in entries.items():
-                indent = 2 if is_stacked else margin
-                first, *rest = wrap(meaning, width - indent - 1)
-                if is_stacked:
-                    lines.append([ink(term, ACCENT)])
-                lines.append([*fit([] if is_stacked else [ink(term, ACCENT)], indent), *first])
-                lines += [[ink(" " * indent), *line] for line in rest]
+                for at, line in enumerate(wrap(meaning, width - margin)):
+                    lines.append([*fit([] if at else [ink(term, ACCENT)], margin), *line])
         return lines[1:]
 
     return draw

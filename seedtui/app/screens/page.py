@@ -28,7 +28,7 @@ _TYPING = (Hint("enter", "done", "enter"), Hint("esc", "cancel", "escape"))
 
 class Page(Screen[T]):
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.PAGE)
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.AROUND, *keys.FILTERING)
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,7 +74,7 @@ class Page(Screen[T]):
             (one.binding.action, one.binding.description): one.node
             for one in self.active_bindings.values()
         }
-        every = (key for group in keys.GROUPS.values() for key in group if key not in keys.MOVING)
+        every = (key for group in keys.GROUPS.values() for key in group if key.action != "palette")
         return [
             (key, node)
             for key in every

@@ -1,6 +1,6 @@
 """A run, or anyone's results, on screen: loaded, followed, varied by what-if and taken away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +11,9 @@ from seedtui.analysis.digits import counted
 from seedtui.app import keys
 from seedtui.app.background import in_background
 from seedtui.app.feed import Feed
-from seedtui.app.screens.browser import Browser
+from seedtui.app.keys import Hint
+from seedtui.app.screens.browser import Browser, metrics_on_offer
+from seedtui.app.screens.chooser import Chooser
 from seedtui.app.screens.roles import Answer, RolesScreen
 from seedtui.app.snapshot import Snapshot
 from seedtui.app.sweeping import LiveSweep
@@ -23,6 +25,7 @@ from seedtui.ids import NO_ID
 from seedtui.loading import Source
 from seedtui.readers import UnclearRoles
 from seedtui.scores import DRAW, SEED
+from seedtui.trials import SIDES
 
 _SECONDS_A_TICK = 0.2
 _MOST_TO_COPY = 70_000
@@ -30,7 +33,9 @@ _MOST_TO_COPY = 70_000
 
 
 class RunScreen(Browser):
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.WHAT_IF, *keys.TAKING_AWAY)
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(
+        *keys.PAIRING, *keys.WHAT_IF, *keys.TAKING_AWAY
+    )
 
     def __init__(
         self, source: Source, options: Options | None = None, *, live: LiveSweep | None = None
@@ -65,6 +70,27 @@ class RunScreen(Browser):
     def leave(self) -> None:
         if self.can_leave:
             self.when_closed(None)
+
+    def hints(self) -> Sequence[Hint]:
+        hints, report = list(super().hints()), self.snapshot and self.snapshot.report
+        if report and report.seeds_varied and len(report.metrics) > 1 and not report.pairs:
+            hints.insert(2, Hint("H", "held-out", "H"))
+        return hints
+
+    def action_choose_held_out(self) -> None:
+        def ask_for_shifted(held_out: list[str]) -> None:
+            others = [offer for offer in offers if offer.key not in held_out]
+
+            def take(shifted: list[str]) -> None:
+                names = ["*"] if len(shifted) == len(others) > 1 else shifted
+                self.run_worker(self._pair(held_out[0], names))
+
+            title, everything = "Which are from elsewhere?", [offer.key for offer in others]
+            self.app.push_screen(Chooser(title, others, take, ticked=everything))
+
+        if self.view and len(offers := metrics_on_offer(self.view.scene)) > 1:
+            title = "Which score is from data like the training data?"
+            self.app.push_screen(Chooser(title, offers, ask_for_shifted))
 
     def action_leave_out(self, what: str | None = None) -> None:
         if self.view is None:
@@ -112,8 +138,8 @@ class RunScreen(Browser):
             self.ask("Save as", name, ".csv or .tsv for the table alone, in full", on_done=done)
 
     async def _load_and_follow(self) -> None:
-        feed = self._feed
-        while error := await feed.start():
+        source = self.source
+        while error := await self._feed.load(source):
             answer = None
             if isinstance(error, UnclearRoles) and error.candidates:
                 answer = await self.app.push_screen_wait(RolesScreen(error))
@@ -123,10 +149,20 @@ class RunScreen(Browser):
             option, value = answer
             self.answers.append(answer)
             # An answer adds to the columns that were named rightly, and replaces the others.
-            had = getattr(feed.source.options, option)
+            had = getattr(source.options, option)
             kept = [name for name in had if name in error.preview] if isinstance(had, tuple) else []
-            feed.source = feed.source.with_options(**{option: [*kept, value]})
-        await feed.follow()
+            source = source.with_options(**{option: [*kept, value]})
+        await self._feed.follow()
+
+    async def _pair(self, held_out: str, shifted: list[str]) -> None:
+        if error := await self._feed.load(
+            self.source.with_options(held_out=held_out, shifted=shifted)
+        ):
+            self.say(str(error), is_trouble=True)
+            return
+        others = [answer for answer in self.answers if answer[0] not in SIDES]
+        self.answers = [*others, ("held_out", held_out), *(("shifted", name) for name in shifted)]
+        self.choose(metrics=(), metric=None)
 
     def _tick(self) -> None:
         live = self._live

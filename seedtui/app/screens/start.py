@@ -10,6 +10,7 @@ from textual.binding import BindingType
 from seedtui.app import keys
 from seedtui.app.background import in_background
 from seedtui.app.catalogue import Digest, Listing, digest, listings
+from seedtui.app.drawing.lines import ink
 from seedtui.app.drawing.styles import FAINT, FLAG, STRONG
 from seedtui.app.keys import Hint
 from seedtui.app.screens.page import Page
@@ -108,7 +109,12 @@ class StartScreen(Page[None]):
                 "kind", ["sample" if one.is_sample else "" for one in self._listings], styles=FAINT
             ),
             Numbers("flags", floats([one.flags for one in digests])),
-            Words("headline", [one.headline for one in digests], least=20),
+            Words(
+                "headline",
+                [one.headline for one in digests],
+                least=20,
+                paint=lambda text: [ink(text)],
+            ),
         ]
         self._runs.show("Runs", Table(names, columns))
         if (row := self._runs.row) is None:

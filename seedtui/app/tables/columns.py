@@ -14,7 +14,7 @@ from rich.style import Style
 
 from seedtui.analysis.digits import number, span
 from seedtui.analysis.groups import Floats
-from seedtui.app.drawing.lines import Line, cells_in, fit, ink
+from seedtui.app.drawing.lines import Line, cells_in, fit, ink, shortened
 from seedtui.app.drawing.styles import ACCENT, FAINT, PLAIN
 from seedtui.ids import natural_key
 
@@ -89,7 +89,10 @@ class Numbers(Column):
         return fit([written, ink(mark, ACCENT)], width, "right")
 
     def heading(self, width: int, arrow: str, style: Style) -> Line:
-        return [*fit([ink(self.label, style)], width - 1, "right"), ink(arrow or " ", style)]
+        return [
+            *fit([ink(shortened(self.label, width - 1), style)], width - 1, "right"),
+            ink(arrow or " ", style),
+        ]
 
     def _widest_cell(self) -> int:
         rows = np.flatnonzero(~np.isnan(self.values))
@@ -107,7 +110,7 @@ class Words(Column):
     """The order, where it is known already or is not that of the words."""
     styles: Mapping[str, Style] | Style = PLAIN
     paint: Callable[[str], Line] | None = None
-    """For a text of several styles."""
+    """For a text of several styles, or one that should be cut at its end."""
     is_searched: bool = True
 
     @cached_property
@@ -126,7 +129,7 @@ class Words(Column):
     def cell(self, row: int, width: int) -> Line:
         text = self.texts[row]
         style = self.styles if isinstance(self.styles, Style) else self.styles.get(text, PLAIN)
-        return fit(self.paint(text) if self.paint else [ink(text, style)], width)
+        return fit(self.paint(text) if self.paint else [ink(shortened(text, width), style)], width)
 
     def _widest_cell(self) -> int:
         if len(self.texts) > _MOST_TO_MEASURE:
@@ -150,12 +153,12 @@ class Drawn(Column):
         return self.values
 
     def cell(self, row: int, width: int) -> Line:
-        return fit(self.draw(row, width), width)
+        return fit(self.draw(row, width - 1), width)
 
     def heading(self, width: int, arrow: str, style: Style) -> Line:
         if self.scale is None:
             return super().heading(width, arrow, style)
-        return fit(self.scale(width), width)
+        return fit(self.scale(width - 1), width)
 
     def _widest_cell(self) -> int:
         return self.cells

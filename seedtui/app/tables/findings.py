@@ -23,6 +23,7 @@ from seedtui.scores import DRAW, SEED
 
 LEFT_OUT = "left out"
 
+_MOST_SIGNS = 6
 _VERDICT_STYLES = {"reverses": FLAG, "holds": GOOD, "undefined": FAINT}
 
 
@@ -33,11 +34,16 @@ def findings_table(snapshot: Snapshot) -> Table:
     signed = [not finding.no_effect for finding in findings]
     flags = ["sign changes" if finding.sign_changes else "" for finding in findings]
     verdicts = [verdict_word(finding) for finding in findings]
+    averages = floats([finding.estimate for finding in findings])
     intervals = [_interval(f.interval, f) for f in findings]
     columns: list[Column] = [
         Words("finding", [finding.title for finding in findings], least=20),
-        Words("signs", [sign_row(finding.signs) for finding in findings], paint=_painted_signs),
-        Numbers("average", floats([finding.estimate for finding in findings]), decimals, signed),
+        Words(
+            "signs",
+            [sign_row(finding.signs, _MOST_SIGNS) for finding in findings],
+            paint=_painted_signs,
+        ),
+        Numbers("average", averages, decimals, signed, spare=not snapshot.is_what_if),
         Words("95% interval", intervals, _ends(findings), spare=True),
         Words("verdict", verdicts, styles=_VERDICT_STYLES),
     ]

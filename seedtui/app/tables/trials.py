@@ -1,16 +1,20 @@
 """Lists of trials: the seeds of one draw, the draws of one model, and one seed in every draw."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seedtui.analysis.digits import decimals_for
+from seedtui.analysis.groups import Floats
 from seedtui.analysis.records import Pinned, Rows
-from seedtui.app.drawing.styles import FAINT, FLAG
+from seedtui.app.drawing.axis import Axis, extent
+from seedtui.app.drawing.forest import whisker
+from seedtui.app.drawing.lines import Line
+from seedtui.app.drawing.styles import ACCENT, FAINT, FLAG
 from seedtui.app.snapshot import Snapshot, aligned
-from seedtui.app.tables.columns import Column, Numbers, Words, spans
+from seedtui.app.tables.columns import Column, Drawn, Numbers, Words, spans
 from seedtui.app.tables.findings import LEFT_OUT
 from seedtui.app.tables.table import Table
 from seedtui.ids import NO_ID
@@ -26,18 +30,26 @@ _MOST_DRAWS_TO_DIVIDE = 200
 
 @lru_cache(maxsize=4)
 def seeds_table(
-    snapshot: Snapshot, model: str, draw: str, columns: tuple[str, ...], marked: str
+    snapshot: Snapshot,
+    model: str,
+    draw: str,
+    columns: tuple[str, ...],
+    marked: str,
+    *,
+    in_full: bool = False,
 ) -> Table:
     """`columns` are metrics or facts. The lowest and highest on `marked` are named in words."""
     trials, rows = snapshot.trials, snapshot.trials.of(model, draw)
     seeds = trials.spelled(SEED, rows)
     ids = Words(SEED, seeds, trials.codes[SEED][rows], least=10)
-    notes = Words("note", _notes(snapshot, model, draw, marked), styles=_NOTE_STYLES, least=8)
+    texts = _notes(snapshot, model, draw, marked)
+    notes = Words("note", texts, styles=_NOTE_STYLES, least=8, spare=not in_full)
     scores = [_scores(snapshot, model, draw, name) for name in columns]
-    order = (
-        [ids, *scores, notes] if len(scores) <= _MOST_SCORES_BEFORE_NOTES else [ids, notes, *scores]
-    )
-    return Table(seeds, order, snapshot.unused[rows])
+    if len(scores) > _MOST_SCORES_BEFORE_NOTES:
+        notes.spare = set(texts) <= {"", "lowest", "highest"}  # Those have their marks as well.
+        return Table(seeds, [ids, notes, *scores], snapshot.unused[rows])
+    plots = [_dots(trials.numbers[marked][rows])] if in_full and marked else []
+    return Table(seeds, [ids, *scores, notes, *plots], snapshot.unused[rows])
 
 
 @lru_cache(maxsize=1)
@@ -112,6 +124,15 @@ def _scores(snapshot: Snapshot, model: str, draw: str, name: str) -> Numbers:
     summary = report.summaries.get(model, draw, name)
     extremes = (summary.min, summary.max) if summary and summary.spread else (None, None)
     return Numbers(report.words(name), values, report.decimals[name], False, extremes, name=name)
+
+
+def _dots(values: Floats) -> Drawn:
+    axis = partial(Axis.over, extent(values))
+
+    def draw(row: int, width: int) -> Line:
+        return whisker(axis(width), values[row], (np.nan, np.nan), ACCENT, None)
+
+    return Drawn("plot", values, draw, 20, lambda cells: axis(cells).heading(), spare=True)
 
 
 def _notes(snapshot: Snapshot, model: str, draw: str, metric: str) -> NDArray[np.object_]:

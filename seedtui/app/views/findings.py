@@ -1,6 +1,7 @@
 """The findings, and for the selected one its effect in each draw."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -17,12 +18,13 @@ from seedtui.app.snapshot import Snapshot
 from seedtui.app.tables.findings import findings_table, forest_of_draws, forest_of_seeds
 from seedtui.app.tables.table import Table
 from seedtui.app.views.base import Lookup, Navigator, Paragraph, View, prose
-from seedtui.app.views.pictures import models_scatter, seeds_scatter
+from seedtui.app.views.pictures import models_scatter, seeds_scatter, strips
 from seedtui.app.widgets.long_list import LongList
 from seedtui.app.widgets.pane import Picture
 from seedtui.app.wording import remarks_on
 from seedtui.scores import DRAW, SEED
 
+_MOST_ROWS_ABOVE_STRIPS = 6
 _WAITING = Table(when_empty="No trial has finished yet.")
 
 
@@ -34,7 +36,7 @@ class FindingsView(View):
         self._findings = LongList("findings", on_move=self._select, on_open=self._open_finding)
         self._forest = LongList("forest", on_move=self._move_in_forest, on_open=self._open_seeds)
         self._words, self._scatter = Picture("words"), Picture("scatter")
-        self._headline = Picture("headline")
+        self._headline, self._strips = Picture("headline"), Picture("strips")
         self._by_seed: Lookup[Table] = Lookup(self)
         self._finding: Finding | None = None
 
@@ -45,7 +47,7 @@ class FindingsView(View):
     def compose(self) -> ComposeResult:
         yield self._headline
         yield self._findings
-        yield Horizontal(Vertical(self._forest, self._words), self._scatter)
+        yield Horizontal(Vertical(self._forest, self._words, self._strips), self._scatter)
 
     def show(self, scene: Scene) -> None:
         report, is_first = scene.report, self._finding is None
@@ -57,7 +59,7 @@ class FindingsView(View):
         self.scene = scene
         if finding is None:
             self._forest.show("", Table())
-            for picture in self._words, self._scatter:
+            for picture in self._words, self._scatter, self._strips:
                 picture.show("", prose())
             return
         if finding.models and scene.model not in finding.models:
@@ -67,6 +69,10 @@ class FindingsView(View):
         self.scene = scene = self._show_forest(scene, finding)
         self._words.show("", prose(*self._paragraphs(finding)))
         place = scene.titled("Seeds")
+        # Where there are many draws or seeds, the forest makes better use of the room.
+        self.set_class(len(self._forest.table.keys) <= _MOST_ROWS_ABOVE_STRIPS, "-few")
+        own = scene.choosing(metrics=finding.metrics, metric=finding.metrics[-1])
+        self._strips.show(place, partial(strips, own), scene.legend)
         if finding.comparison:
             self._scatter.show(place, models_scatter(scene, finding), scene.legend)
         else:
@@ -126,7 +132,7 @@ class FindingsView(View):
         paragraphs: list[Paragraph] = [(finding.sentence, STRONG)]
         paragraphs += remarks_on(finding)
         if cautions := self.scene.report.cautions:
-            paragraphs.append((f"Mind {counted(len(cautions), 'caution')} under Notes.", FAINT))
+            paragraphs.append((f"The Notes tab has {counted(len(cautions), 'caution')}.", FAINT))
         return paragraphs
 
     def _behind(self, finding: Finding) -> dict[str, str]:

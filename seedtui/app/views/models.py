@@ -61,7 +61,9 @@ class ModelsView(View):
         self._models.show(title, models_table(scene.snapshot, metric), scene.model)
         self.scene = scene = scene.choosing(model=self._models.key or scene.model)
         rival, ranking = self._rival_in(scene), ranking_of(report, metric, scene.model)
-        finding = _difference(scene, rival)
+        is_repeated = report.seeds_varied or not report.one_draw
+        finding = _difference(scene, rival) if is_repeated else None
+        self.set_class(not is_repeated, "-one-trial-each")
         self._sentences = [finding.sentence] if finding else []
         self._sentences += [ranking_sentence(report, ranking)] if ranking else []
 
@@ -69,6 +71,12 @@ class ModelsView(View):
         if finding:
             paragraphs += [("The sign changes.", FLAG)] * finding.sign_changes
             paragraphs += [(finding.sentence, STRONG), *remarks_on(finding), ""]
+        elif not is_repeated:
+            paragraphs += [
+                (scene.model, STRONG),
+                "With one trial each, luck could set this order.",
+                "",
+            ]
         elif rival:
             paragraphs += [f"The report does not compare {scene.model} with {rival} on this.", ""]
         self._words.show("", prose(*paragraphs, *self._sentences[bool(finding) :]))

@@ -14,7 +14,7 @@ from seedtui.app.snapshot import aligned
 from seedtui.app.widgets.region import Drawing
 from seedtui.scores import SEED
 
-_SHORTEST_STRIP, _TALLEST_STRIP = 4, 9
+_SHORTEST_STRIP, _TALLEST_STRIP = 4, 10
 
 
 def seeds_scatter(scene: Scene, across: str, up: str) -> Drawing:
@@ -53,36 +53,27 @@ def models_scatter(scene: Scene, finding: Finding) -> Drawing:
 
 def strips(scene: Scene, width: int, height: int) -> list[Line]:
     """One for each metric that fits. A held-out metric and its shifted ones share a scale."""
-    metrics = _that_fit(scene, max(height // _SHORTEST_STRIP, 2))
-    ends = {metric: extent(scene.trials.numbers[metric][scene.rows]) for metric in metrics}
-    reach = {metric: own[1] / 2 - own[0] / 2 if own else 0.0 for metric, own in ends.items()}
+    metrics = _that_fit(scene, max(height // (_SHORTEST_STRIP + 1), 2 + (height >= 12)))
+    ends = {m: extent(scene.trials.numbers[m][scene.rows]) or (0.0, 0.0) for m in metrics}
     held_out_of = {pair.shifted: pair.held_out for pair in scene.report.pairs}
-    family = {metric: held_out_of.get(metric, metric) for metric in metrics}
     decimals = scene.report.decimals
-    labels = [number(end, decimals[metric]) for metric in metrics for end in ends[metric] or ()]
-    # A long bracket holds its labels and a short one has them outside, if either always fits.
-    both = 2 * (max(map(len, labels), default=0) + 1)
-    cells = width if width >= 2 * both + 3 else max(width - both, 2)
     each = min(height // max(len(metrics), 1), _TALLEST_STRIP)
     gap: list[Line] = [[]] if each > _SHORTEST_STRIP + 1 else []
+    size = width, max(each - 1 - len(gap), 2)
 
     lines: list[Line] = []
     for metric in metrics:
-        kin = [other for other in metrics if family[other] == family[metric]]
-        half, own = max(reach[other] for other in kin), ends[metric] or (0.0, 0.0)
-        middle = own[0] / 2 + own[1] / 2
-        axis = Axis.over((middle - half, middle + half), cells)
-        size = width, max(each - 1 - len(gap), 2)
+        kin = [m for m in metrics if held_out_of.get(m, m) == held_out_of.get(metric, metric)]
+        reach = max(ends[m][1] - ends[m][0] for m in kin) / 2
+        middle = sum(ends[metric]) / 2
+        # A long bracket holds its labels and a short one has them outside, if either always fits.
+        labels = 2 * (max(len(number(end, decimals[m])) for m in kin for end in ends[m]) + 1)
+        cells = width if width >= 2 * labels + 3 else max(width - labels, 2)
+        axis = Axis.over((middle - reach, middle + reach), cells)
+        values, style = scene.used(metric), scene.style(metric)
         lines += [
             _strip_title(scene, metric, width, shares_scale=metric != kin[0]),
-            *strip(
-                scene.used(metric),
-                axis,
-                size,
-                decimals[metric],
-                scene.style(metric),
-                scene.marks(metric),
-            ),
+            *strip(values, axis, size, decimals[metric], style, scene.marks(metric)),
             *gap,
         ]
     return lines

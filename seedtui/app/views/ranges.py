@@ -94,7 +94,7 @@ def _ranges_table(snapshot: Snapshot, model: str, draw: str) -> Table:
         Words("metric", [report.words(metric) for metric in metrics], least=12),
         Numbers("n", numbers("n")),
         Numbers("mean", numbers("mean"), decimals),
-        Words("95% interval", intervals, numbers("low")),
+        Words("95% interval", intervals, numbers("low"), spare=True),
         Numbers("SD", numbers("sd"), decimals),
         Numbers("spread", numbers("spread"), decimals),
     ]

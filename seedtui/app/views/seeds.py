@@ -55,10 +55,10 @@ class SeedsView(View):
             scene = scene.choosing(draw=self._draws.key or scene.draw)
         if metric != self._metric:
             self._seeds.column = self._metric = metric
-        table = seeds_table(snapshot, model, scene.draw, scene.metrics, metric)
+        table = seeds_table(snapshot, model, scene.draw, scene.metrics, metric, in_full=True)
         self._seeds.show(scene.titled("Seeds"), table, scene.seed)
         self.scene = scene = scene.choosing(seed=self._seeds.key or scene.seed)
-        self._strips.show("", partial(_strips_or_failure, scene), scene.legend)
+        self._strips.show("Strip plots", partial(_strips_or_failure, scene), scene.legend)
         self._ranks.display = has_draws and self.is_wide and self.screen.has_class("-tall")
         if self._ranks.display:
             self._ranks.show_seed(scene)

@@ -13,7 +13,7 @@ from seedtui.analysis.splits import DISTANCE, TEST_ROWS, DrawSplits, Embedding, 
 from seedtui.app import keys
 from seedtui.app.drawing.scatter import TEST, TRAIN, split_map
 from seedtui.app.keys import Hint
-from seedtui.app.scene import Scene, seed_name
+from seedtui.app.scene import Scene
 from seedtui.app.snapshot import Snapshot
 from seedtui.app.tables.trials import seeds_table
 from seedtui.app.views.base import Lookup, Navigator, View, prose, waiting
@@ -51,11 +51,11 @@ class SplitsView(View):
     def show(self, scene: Scene) -> None:
         facts = [fact for fact in (TEST_ROWS, DISTANCE) if fact in scene.trials.numbers]
         columns, metric = (*facts, scene.metric), scene.metric
-        table = seeds_table(scene.snapshot, scene.model, scene.draw, columns, "")
+        table = seeds_table(scene.snapshot, scene.model, scene.draw, columns, metric)
         self._seeds.show(scene.titled("Seeds"), table, scene.seed)
         self.scene = scene = scene.choosing(seed=self._seeds.key or scene.seed)
-        on = "" if self._map_of is None else f", on the map of {seed_name(self._map_of)}"
-        self._map.show(f"Split of {seed_name(scene.seed)}{on}", self._drawing(scene), _LEGEND)
+        on = "" if self._map_of is None else f" on map {self._map_of}"
+        self._map.show(f"Seed {scene.seed}{on}", self._drawing(scene), _LEGEND)
         if DISTANCE in facts:
             self._distances.show("Score by distance", seeds_scatter(scene, DISTANCE, metric))
         self._words.show("", prose(*self.sentences()))

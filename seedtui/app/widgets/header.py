@@ -1,6 +1,6 @@
 """The first line: what is open, how large it is, and how much of it is flagged."""
 
-from seedtui.app.drawing.lines import Line, fit, ink, width_of
+from seedtui.app.drawing.lines import Line, fit, ink, shortened, width_of
 from seedtui.app.drawing.styles import FAINT, FLAG, STRONG
 from seedtui.app.widgets.region import Region
 
@@ -18,6 +18,6 @@ class Header(Region):
         title, detail, flag = self._words
         right = [ink(f" {flag} ", FLAG)] if flag else []
         room = width - width_of(right)
-        name, rest = [ink(f" {title}", STRONG)], [ink(f"  {detail}", FAINT)]
-        name = fit(name, min(width_of(name), max(room - width_of(rest), room // 3)))
-        return [[*fit([*name, *rest], room), *right]]
+        rest = [ink(f"  {detail} ", FAINT)]
+        name = shortened(title, max(room - width_of(rest) - 1, room // 3))
+        return [[*fit([ink(f" {name}", STRONG), *rest], room), *right]]

@@ -7,7 +7,7 @@ from rich.style import Style
 
 from seedtui.analysis.digits import named, number
 from seedtui.app.drawing.axis import Extent
-from seedtui.app.drawing.lines import Line, cells_in, fit, ink
+from seedtui.app.drawing.lines import Line, cells_in, fit, ink, shortened
 from seedtui.app.drawing.styles import ACCENT, CURSOR, FAINT, FLAG, STRONG
 from seedtui.app.scene import seed_name
 from seedtui.app.tables.grid import ABSENT, Grid
@@ -17,7 +17,7 @@ from seedtui.scores import DRAW, FAILED, STATUS
 _SHADES = "·░▒▓█"
 _FAILED, _UNUSED = "×", "-"
 _HEAD, _FOOT = 2, 3
-_NARROWEST, _WIDEST, _TALLEST = 3, 8, 3
+_NARROWEST, _WIDEST, _TALLEST = 3, 8, 4
 _WIDEST_NAME = 20
 
 
@@ -62,7 +62,7 @@ class HeatMap(Pane):
         self._margin = min(max(map(cells_in, names)), _WIDEST_NAME) + 3
         room = width - self._margin - 2, max(height - _HEAD - _FOOT, 1)
         wide = min(max(room[0] // len(grid.seeds), _NARROWEST), _WIDEST)
-        tall = min(max(room[1] // len(grid.rows), 1), _TALLEST, wide - 1)
+        tall = min(max(room[1] // len(grid.rows), 1), _TALLEST, wide)
         self._cell_size, across = (wide, tall), max(room[0] // wide, 1)
         if self._must_reveal:
             self.reveal(self._row, room[1] // tall)
@@ -119,9 +119,10 @@ class HeatMap(Pane):
             cells.append(ink("]", CURSOR))
         name = [
             ink("▸ " if is_selected else "  ", ACCENT),
-            ink(grid.rows[row], STRONG if is_selected else FAINT),
+            ink(shortened(grid.rows[row], self._margin - 3), STRONG if is_selected else FAINT),
         ]
-        return [[*fit([] if line else name, self._margin), *cells] for line in range(tall)]
+        lines = [[*fit([] if line else name, self._margin), *cells] for line in range(tall)]
+        return lines if tall == 1 else [*lines[:-1], []]
 
     def _selected_trial(self, grid: Grid) -> int:
         return int(grid.trials_in(self._row, slice(self._column, self._column + 1))[0])

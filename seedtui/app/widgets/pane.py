@@ -1,5 +1,6 @@
 """A titled region that scrolls, and the simplest kind: a picture or some words."""
 
+import sys
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -75,7 +76,7 @@ class Pane(Region, can_focus=True):
         self.action_move(direction * self.page)
 
     def action_end(self, direction: int) -> None:
-        self.action_move(direction * self._rows)
+        self.action_move(direction * sys.maxsize)
 
     def on_focus(self) -> None:
         self.redraw()
@@ -139,5 +140,7 @@ class Picture(Pane):
 
     def draw(self, width: int, height: int) -> list[Line]:
         lines = self._drawing(width - 2, height - 1)
+        if len(lines) >= height:  # Leave room for the scrollbar.
+            lines = self._drawing(width - 3, height - 1)
         shown = [[ink(" "), *lines[y]] for y in self.in_view(len(lines), height - 1, starting_at=1)]
         return [self.rule(width, self._aside), *self.with_scrollbar(shown, width)]

@@ -1,0 +1,136 @@
+"""The explorer in a pseudo-terminal: start-up beside an empty Textual app, and keys on long runs.
+
+python -m benchmarks.explorer
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.terminal import Terminal
+from benchmarks.timing import print_machine, print_ratio
+
+SEEDTUI = [sys.executable, "-m", "seedtui"]
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+
+class Empty(App):
+    def compose(self):
+        yield Static("painted")
+
+Empty().run()
+"""
+SHAPES = {"100 trials": (5, 20), "1 draw x 100,000 seeds": (1, 100_000), "5,000 x 20": (5_000, 20)}
+GOALS = {"next seed": 50, "next draw": 50, "sort seeds": 200, "sort draws": 200, "forest": 50}
+SIZE = 120, 40
+PRESSES = 15
+
+
+def seconds_to_show(command: list[str], wanted: str, env: dict[str, str]) -> float:
+    started = time.perf_counter()
+    with Terminal(command, env=env) as terminal:
+        terminal.wait_for(wanted)
+        return terminal.last_write - started
+
+
+def start_up(folder: Path) -> None:
+    ways = {
+        "an empty Textual app": ([sys.executable, "-c", EMPTY_APP], "painted"),
+        "thornbury": ([*SEEDTUI, "view", "thornbury"], "−0.62"),
+        "thornbury-200": ([*SEEDTUI, "view", "thornbury-200"], "reverses"),
+        "umap-chembl": ([*SEEDTUI, "view", "umap-chembl"], "averages"),
+    }
+    best = dict.fromkeys(ways, float("inf"))
+    # Both sides get the bytecode that an install gives them. The first turn writes it.
+    installed = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+    for turn in range(6):
+        for name, way in ways.items():
+            cold = {"NUMBA_CACHE_DIR": str(folder / f"cache-{turn}-{name}")}
+            best[name] = min(best[name], seconds_to_show(*way, installed | cold))
+    empty = best.pop("an empty Textual app")
+    print(f"Numbers on screen with a cold numba cache. An empty Textual app takes {empty:.2f} s.")
+    for name, seconds in best.items():
+        print_ratio(f"{name}, {seconds:.2f} s", seconds / empty, at_most=4)
+
+
+def write_results(path: Path, draws: int, seeds: int) -> None:
+    random = np.random.default_rng(0)
+    size = draws * seeds
+    columns = {
+        "draw": np.repeat(np.arange(1, draws + 1), seeds),
+        "seed": np.tile(np.arange(1, seeds + 1), draws),
+        "held_out": random.normal(0.95, 0.004, size),
+        "shifted": random.normal(0.76, 0.015, size),
+        "reliance": random.uniform(0.7, 1, size),
+    }
+    pd.DataFrame(columns).round(5).to_csv(path, index=False)
+
+
+def selected_rows(text: str) -> list[str]:
+    return [line[:40] for line in text.splitlines() if line.startswith("▸")]
+
+
+def arrows(text: str) -> list[int]:
+    """The direction of each list's sort, leaving out the key bar."""
+    return [text.rpartition("\n")[0].count(arrow) for arrow in "↑↓"]
+
+
+def milliseconds(terminal: Terminal, keys: str, effect: Callable[[str], object]) -> float:
+    """The median time from a key to the write that shows its effect."""
+    times = []
+    for press in range(PRESSES):
+        terminal.settle(0.15)
+        before, started = effect(terminal.text), time.perf_counter()
+        terminal.type(keys[press % len(keys)])
+        terminal.wait_for(lambda text, before=before: effect(text) != before, patience=30)
+        times.append(terminal.last_write - started)
+    return 1000 * statistics.median(times)
+
+
+def key_times(path: Path, *, has_draws: bool) -> dict[str, float]:
+    """Taken as soon as the numbers are there, so while the intervals are still being computed."""
+    with Terminal([*SEEDTUI, "view", str(path)], size=SIZE) as terminal:
+        terminal.wait_for("2 Seeds")
+        terminal.type("1\r")
+        terminal.wait_for(lambda text: len(selected_rows(text)) == 2)
+        terminal.type("g")
+        times = {"forest": milliseconds(terminal, "jk", selected_rows)}
+        terminal.type("2g")
+        terminal.wait_for("Strip plots")
+        times["next seed"] = milliseconds(terminal, "j", selected_rows)
+        times["sort seeds"] = milliseconds(terminal, "s", arrows)
+        if has_draws:
+            times["next draw"] = milliseconds(terminal, "][", selected_rows)
+            terminal.type("S\x1b[Zll")
+            times["sort draws"] = milliseconds(terminal, "s", arrows)
+        return times
+
+
+def keys(folder: Path) -> None:
+    times = {}
+    for name, (draws, seeds) in SHAPES.items():
+        write_results(folder / "results.csv", draws, seeds)
+        times[name] = key_times(folder / "results.csv", has_draws=draws > 1)
+    few = times.pop("100 trials")
+    print("\nFrom a key to the screen, against 100 trials. The goal is a time, or at most 3 times.")
+    for name, own in times.items():
+        for what, taken in own.items():
+            met = "met" if taken < GOALS[what] or taken <= 3 * few[what] else "MISSED"
+            print(
+                f"{f'{name}: {what}':<36}{taken:>6.0f} ms against {few[what]:>3.0f} ms"
+                f"{taken / few[what]:>9.2f}x  (goal: {GOALS[what]} ms, {met})"
+            )
+
+
+if __name__ == "__main__":
+    print_machine()
+    with tempfile.TemporaryDirectory() as scratch:
+        start_up(Path(scratch))
+        keys(Path(scratch))
