@@ -1,0 +1,144 @@
+"""Reasons to trust a report's numbers less than they ask to be trusted."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seedtui.analysis.digits import counted, decimals_for, listed, named, number
+from seedtui.analysis.groups import Flags, Sample, at
+from seedtui.analysis.layout import Layout
+from seedtui.analysis.student import upper_tail
+from seedtui.ids import NO_ID
+
+OTHER_SCALE = 20
+"""Scores this many times apart are probably a percentage and a share."""
+SKEWED = 0.7
+STRAY_SDS = 5
+_FALSE_ALARMS = 0.01
+_FEWEST_FOR_SHAPE = 5
+
+
+def cautions(layout: Layout) -> Iterator[str]:
+    if layout.values.size == 0:
+        return
+    yield from _seeds_do_nothing(layout)
+    yield from _copied_draws(layout)
+    yield from _different_scales(layout)
+    if "overlapping_draws" in layout.roles.features and len(layout.draws) > 1:
+        yield "The draws overlap, as they share rows, so an interval over draws is optimistic."
+    yield from _awkward_shapes(layout)
+
+
+def _seeds_do_nothing(layout: Layout) -> Iterator[str]:
+    if layout.cells.sizes.max() == 1:
+        each = "model" if len(layout.models) > 1 else "draw" if len(layout.draws) > 1 else ""
+        trials = f"each {each} has one trial" if each else "there is one trial"
+        if len(layout.models) > 1 and len(layout.draws) > 1:
+            trials += " a draw"
+        yield f"Here no seeds were varied: {trials}, so seed luck cannot be told from an effect."
+        return
+    widest = np.fmax.reduce(layout.cells_by_model.max(layout.sample.spread), axis=0)
+    constant = [model for model, spread in zip(layout.models, widest, strict=True) if spread == 0]
+    if constant == [NO_ID]:
+        yield "Every seed gives identical scores: the pipeline probably ignores its seed."
+    elif constant:
+        yield (
+            f"Every seed gives identical scores for {listed(constant)}: "
+            "it is deterministic, or it ignores its seed."
+        )
+
+
+def _copied_draws(layout: Layout) -> Iterator[str]:
+    sample, cells = layout.sample, layout.cells
+    # Sorting brings equal means together, so that only a few cells are compared in full.
+    totals = np.nansum(sample.mean, axis=0)
+    _, which, repeats = np.unique(totals, return_inverse=True, return_counts=True)
+    suspects = np.flatnonzero((repeats[which] > 1) & (sample.n.sum(axis=0) >= 3))
+    alike: dict[tuple[str, bytes], list[str]] = {}
+    for cell in suspects if len(layout.draws) > 1 else []:
+        scores = layout.values[:, cells.starts[cell] : cells.starts[cell] + cells.sizes[cell]]
+        key = layout.cell_models[cell], scores.tobytes()
+        alike.setdefault(key, []).append(layout.cell_draws[cell])
+    copies = list(dict.fromkeys(tuple(draws) for draws in alike.values() if len(draws) > 1))
+    if copies:
+        more = f", as in {counted(len(copies) - 1, 'other set')} of draws" if copies[1:] else ""
+        yield (
+            f"The scores are identical in {named('draw', *copies[0])}{more}. They are probably "
+            "copies, which make an interval over draws too narrow."
+        )
+
+
+def _different_scales(layout: Layout) -> Iterator[str]:
+    apart = []
+    for pair in layout.roles.pairs:
+        if not {"gap", "spread_ratio"} & set(pair.kinds):
+            continue
+        medians = np.abs(layout.sample.median[layout.columns([pair.held_out, pair.shifted])])
+        medians = medians[:, ~np.isnan(medians).any(axis=0)]
+        sizes = np.median(medians, axis=1) if medians.size else np.zeros(2)
+        if sizes.max() > max(1, OTHER_SCALE * sizes.min()):
+            apart.append((pair, [number(size, decimals_for(size, 0) - 1) for size in sizes]))
+    if apart:
+        pair, (held_out, shifted) = apart[0]
+        more = f", as do {counted(len(apart) - 1, 'other pair')}" if apart[1:] else ""
+        yield (
+            f"The scales of {pair.held_out} and {pair.shifted} differ ({held_out} against "
+            f"{shifted}){more}. A gap and a ratio mean nothing unless both are in one unit."
+        )
+
+
+def _awkward_shapes(layout: Layout) -> Iterator[str]:
+    sample = layout.sample
+    usable = (sample.n >= _FEWEST_FOR_SHAPE) & (sample.spread > 0)
+    if not usable.any():
+        return
+    words = np.array([metric.words for metric in layout.roles.metrics], object)
+    strays, example = _strays(layout, usable)
+    skewed = _skewed(sample, usable) & ~strays
+    shapes = []
+    if strays.any():
+        shapes.append(f"{listed(words[strays].tolist(), 2)} can collapse or stray ({example})")
+    if skewed.any():
+        verb = "is" if skewed.sum() == 1 else "are"
+        shapes.append(f"{listed(words[skewed].tolist(), 2)} {verb} skewed")
+    if shapes:
+        yield (
+            f"Scores are not bell-shaped: {', and '.join(shapes)}. Intervals then cover less than "
+            "95%, and verdicts are wrong more often."
+        )
+
+
+def _skewed(sample: Sample, usable: Flags) -> Flags:
+    """Metrics whose mean skewness over the cells is large, and more than normal scores give."""
+    n, cells = sample.n, usable.sum(axis=-1)
+    variances = 6 * n * (n - 1) / ((n - 2) * (n + 1.0) * (n + 3))
+    skew = np.abs(np.where(usable, sample.skewness, 0).sum(axis=-1)) / cells
+    error = np.sqrt(np.where(usable, variances, 0).sum(axis=-1)) / cells
+    chance = 2 * upper_tail(skew / error, np.inf) * np.count_nonzero(cells)
+    return (skew > SKEWED) & (chance < 2 * _FALSE_ALARMS)
+
+
+def _strays(layout: Layout, usable: Flags) -> tuple[Flags, str]:
+    """Metrics in which some seed lies far from the others of its cell, and the furthest one."""
+    sample, cells, n = layout.sample, layout.cells, layout.sample.n
+    distances = np.abs(sample.deviations)
+    furthest = cells.max(distances)
+    squares_of_others = np.maximum(sample.squares - furthest**2 * n / (n - 1), 0)
+    sds = furthest * n / (n - 1) / np.sqrt(squares_of_others / (n - 2))
+    chance = 2 * upper_tail(sds * np.sqrt((n - 1) / n), n - 2) * sample.n[usable].sum()
+    stray = usable & (sds > STRAY_SDS) & (chance < _FALSE_ALARMS)
+
+    # Scores on a coarse grid often tie, and the odd one out is then infinitely many SDs away.
+    stray &= (squares_of_others > 1e-9) | (sample.spread > 0.05 * sample.magnitude)
+    column = int(np.argmax(stray.any(axis=-1)))
+    cell = int(np.argmax(np.where(stray[column], sample.spread[column], 0)))
+    row = cells.row_of(distances, furthest)
+    decimals = decimals_for(sample.magnitude[column, cell], sample.spread[column, cell])
+    where = [named("seed", layout.seeds_at(row)[column, cell])]
+    if len(layout.draws) > 1:
+        where.append(f"in {named('draw', layout.cell_draws[cell])}")
+    if len(layout.models) > 1:
+        where.append(f"of {layout.cell_models[cell]}")
+    score, median = at(sample.values, row)[column, cell], sample.median[column, cell]
+    example = f"has {number(score, decimals)}, against a median of {number(median, decimals)}"
+    return stray.any(axis=-1), " ".join([*where, example])

@@ -1,0 +1,105 @@
+"""Which rows get a different answer from a different seed? From a run's stored predictions."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seedtui.analysis.groups import Integers
+from seedtui.analysis.records import ContestedRow, Disagreement
+from seedtui.analysis.report import Report
+from seedtui.analysis.student import ALPHA
+from seedtui.errors import SeedtuiError
+from seedtui.scores import DRAW, FINISHED, MODEL, SEED, STATUS
+from seedtui.trials import SIDES, draw_bundle, labels_array, predictions_array, row_ids_array
+
+MOST_DRAWS = 20
+MOST_SEEDS = 1_000
+MOST_CONTESTED = 50
+JOINT_RESAMPLES = 1_999
+
+
+def with_disagreement(report: Report) -> Report:
+    found = tuple(
+        side
+        for model in report.models
+        for draw in report.draws[:MOST_DRAWS]
+        for side in disagreement_in(report, model, draw)
+    )
+    notes = report.notes
+    if found and (len(report.draws) > MOST_DRAWS or report.counts.most_seeds > MOST_SEEDS):
+        notes += (
+            f"Predictions are compared in the first {MOST_DRAWS} draws at most, "
+            f"for the first {MOST_SEEDS:,} seeds at most.",
+        )
+    return replace(report, disagreement=found, notes=notes)
+
+
+def disagreement_in(report: Report, model: str, draw: str) -> tuple[Disagreement, ...]:
+    """Held-out and then shifted, for any one draw. Empty where no predictions were stored."""
+    arrays, trials = report.scores.arrays, report.trials
+    bundle = arrays.bundle(draw_bundle(draw)) if arrays else None
+    if arrays is None or bundle is None:
+        return ()
+    chosen = (trials[MODEL] == model) & (trials[DRAW] == draw) & (trials[STATUS] == FINISHED)
+    seeds = trials.loc[chosen, SEED].iloc[:MOST_SEEDS].tolist()
+    found = []
+    for side in SIDES:
+        if len(seeds) < 2 or labels_array(side) not in bundle:
+            continue
+        labels = bundle[labels_array(side)].astype(bool)
+        packed = arrays.of_trials(predictions_array(side), [(model, draw, seed) for seed in seeds])
+        if packed is None or labels.size == 0:
+            continue
+        if packed.dtype != np.uint8 or packed.shape != (len(seeds), -(-labels.size // 8)):
+            raise SeedtuiError(
+                f"The stored predictions of draw {draw} do not fit its labels, so the run's "
+                "arrays are damaged. Run the sweep again into a new folder."
+            )
+        row_ids = bundle.get(row_ids_array(side), np.arange(1, len(labels) + 1))
+        found.append(_describe((model, draw, side), seeds, packed, labels, row_ids))
+    return tuple(found)
+
+
+def _describe(
+    place: tuple[str, str, str],
+    seeds: list[str],
+    packed: NDArray[np.uint8],
+    labels: NDArray[np.bool_],
+    row_ids: NDArray[Any],
+) -> Disagreement:
+    from seedtui_kernels import packed_bits
+
+    n, rows = len(seeds), len(labels)
+    votes = packed_bits.votes(packed, rows)
+    first, second = np.triu_indices(n, 1)
+    apart = packed_bits.pair_differences(packed, rows)[first, second] / rows
+    furthest = int(np.argmax(apart))
+    right = np.where(labels, votes, n - votes)
+    correct = ~(packed ^ np.packbits(labels))
+    accuracies = packed_bits.resampled_shares(correct, rows, JOINT_RESAMPLES)
+    low, high = np.quantile(accuracies, [ALPHA / 2, 1 - ALPHA / 2]).tolist()
+    return Disagreement(
+        *place,
+        seeds=n,
+        rows=rows,
+        mean=float(apart.mean()),
+        lowest=float(apart.min()),
+        highest=float(apart[furthest]),
+        highest_pair=(seeds[first[furthest]], seeds[second[furthest]]),
+        contested=float(np.mean((votes > 0) & (votes < n))),
+        most_contested=tuple(
+            ContestedRow(str(row_ids[row]), bool(labels[row]), int(votes[row]))
+            for row in _most_contested(votes, n)
+        ),
+        accuracy=float(right.mean() / n),
+        majority_accuracy=float(np.mean(np.sign(2 * right - n) + 1) / 2),
+        joint_interval=(low, high),
+    )
+
+
+def _most_contested(votes: Integers, seeds: int) -> Integers:
+    minority = np.minimum(votes, seeds - votes)
+    rows = np.argsort(-minority, kind="stable")[:MOST_CONTESTED]
+    return rows[minority[rows] > 0]

@@ -1,0 +1,71 @@
+"""Does an effect hang on one seed? It does if leaving that seed out halves it or turns it round."""
+
+import numpy as np
+
+from seedtui.analysis.finding import Ids
+from seedtui.analysis.groups import Flags, Floats, at
+from seedtui.analysis.kinds.base import Kind, Measured, Scale
+from seedtui.analysis.matched import Matched
+
+_HALF = 0.5 + 1e-9
+_FEWEST_SEEDS = 3
+
+
+def seeds_that_draws_hang_on(
+    kind: Kind, matched: Matched, measured: Measured
+) -> tuple[Ids, Floats]:
+    """For each finding and draw, the seed or None, and the effect without that seed."""
+    groups = matched.groups
+    kept = _share_kept(kind, groups.each(measured.estimate), measured.without)
+    kept = np.where(_can_be_left_out(kind, matched), kept, np.nan)
+    least = groups.min(kept)
+    rows, hangs = groups.row_of(kept, least), least <= _HALF
+    return (
+        np.where(hangs, matched.seeds[matched.seed_codes[rows]], np.array(None)),
+        np.where(hangs, at(measured.without, rows), np.nan),
+    )
+
+
+def seeds_left_out(kind: Kind, matched: Matched, measured: Measured) -> Floats:
+    """`measured.without`, but a row that cannot be left out leaves its draw's effect as it is."""
+    unchanged = matched.groups.each(measured.estimate)
+    return np.where(_can_be_left_out(kind, matched), measured.without, unchanged)
+
+
+def seed_that_average_hangs_on(
+    kind: Kind, matched: Matched, scale: Scale, estimates: Floats, without: Floats
+) -> tuple[str, float] | None:
+    """Leave each seed out of every draw at once, and average the draws again."""
+    before, after = scale.forward(estimates), scale.forward(without)
+    counted_before, counted_after = np.isfinite(before), np.isfinite(after)
+    before, after = np.where(counted_before, before, 0), np.where(counted_after, after, 0)
+
+    def by_seed(of_draws: Floats, of_rows: Floats) -> Floats:
+        change = np.bincount(matched.seed_codes, of_rows - matched.groups.each(of_draws))
+        total: Floats = of_draws.sum() + change
+        return total
+
+    averages = scale.back(
+        by_seed(before, after) / by_seed(1.0 * counted_before, 1.0 * counted_after)
+    )
+    kept = _share_kept(kind, scale.back(before.sum() / counted_before.sum()), averages)
+    if not (kept <= _HALF).any():
+        return None
+    seed = np.nanargmin(kept)
+    return matched.seeds[seed], float(averages[seed])
+
+
+def _can_be_left_out(kind: Kind, matched: Matched) -> Flags:
+    enough = matched.n >= max(kind.fewest_seeds + 1, _FEWEST_SEEDS)
+    can: Flags = (matched.first.present | matched.second.present) & matched.groups.each(enough)
+    return can
+
+
+def _share_kept(kind: Kind, before: Floats, after: Floats) -> Floats:
+    """Negative past no effect, 0 when nothing defined is left, and NaN with no effect to lose."""
+    side = np.sign(before - kind.no_effect)
+    kept = after / before
+    if kind.no_effect:
+        crossed = side * (after - kind.no_effect) <= 0
+        kept = kept**side - crossed
+    return np.where(np.isfinite(before) & (side != 0), np.where(np.isnan(after), 0, kept), np.nan)

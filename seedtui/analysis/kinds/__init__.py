@@ -1,0 +1,13 @@
+"""The kinds of finding. Each is a module of its own name that defines `KIND`.
+
+To add one for pairs of metrics, write its module and add its name to `seedtui.roles.PairKind`.
+"""
+
+from importlib import import_module
+
+from seedtui.analysis.kinds.base import Kind
+
+
+def kind_named(name: str) -> Kind:
+    kind: Kind = import_module(f"{__name__}.{name}").KIND
+    return kind

@@ -1,0 +1,87 @@
+"""A table of trials as arrays, grouped into cells: the seeds of one model in one draw."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from seedtui.analysis.finding import Ids
+from seedtui.analysis.groups import Floats, Groups, Integers, Sample
+from seedtui.roles import Metric, Roles
+from seedtui.scores import DRAW, MODEL, SEED
+
+
+def better_end(metric: Metric) -> float:
+    """What to multiply a score by so that more is better."""
+    return -1.0 if metric.direction == "lower" else 1.0
+
+
+class Layout:
+    def __init__(self, trials: pd.DataFrame, roles: Roles) -> None:
+        self.roles = roles
+        self.metrics = [metric.name for metric in roles.metrics]
+        self._column = {name: column for column, name in enumerate(self.metrics)}
+        self.values: Floats = np.ascontiguousarray(trials[self.metrics].to_numpy(np.float64).T)
+        self.better = np.array([better_end(metric) for metric in roles.metrics]).reshape(-1, 1)
+
+        model_codes, model_ids = _coded(trials[MODEL])
+        self.draw_codes, self.draw_ids = _coded(trials[DRAW])
+        self.seed_codes, self.seed_ids = _coded(trials[SEED])
+        self.draws: list[str] = self.draw_ids[np.unique(self.draw_codes)].tolist()
+
+        self.cells = Groups.of(model_codes * len(self.draw_ids) + self.draw_codes)
+        self.cell_models: Ids = model_ids[model_codes[self.cells.starts]]
+        self.cell_draws: Ids = self.draw_ids[self.draw_codes[self.cells.starts]]
+        self.cells_by_model = Groups.of(model_codes[self.cells.starts])
+        self.models: list[str] = self.cell_models[self.cells_by_model.starts].tolist()
+        self.model_index = {model: index for index, model in enumerate(self.models)}
+        self._rows_by_model = Groups.of(model_codes)
+
+    @cached_property
+    def sample(self) -> Sample:
+        """Every metric in every cell."""
+        return Sample(self.values, self.cells)
+
+    @cached_property
+    def draw_means(self) -> Sample:
+        """Every metric of every model, with one value a draw."""
+        magnitude = self.cells_by_model.max(self.sample.magnitude)
+        return Sample(self.sample.mean, self.cells_by_model, magnitude)
+
+    @cached_property
+    def tasks(self) -> dict[str, list[str]]:
+        """The models of each task."""
+        tasks: dict[str, list[str]] = {}
+        for model in self.models:
+            known = self.roles.models.get(model)
+            tasks.setdefault(known.task if known else "", []).append(model)
+        return tasks
+
+    @property
+    def compared_on(self) -> list[str]:
+        with_better_end = (m.name for m in self.roles.metrics if m.direction != "neither")
+        return list(self.roles.compare_on or with_better_end)
+
+    def metric(self, name: str) -> Metric:
+        return self.roles.metrics[self._column[name]]
+
+    def columns(self, metrics: Sequence[str]) -> list[int]:
+        return [self._column[name] for name in metrics]
+
+    def rows(self, model: str) -> slice:
+        return _stretch(self._rows_by_model, self.model_index[model])
+
+    def cells_of(self, model: str) -> slice:
+        return _stretch(self.cells_by_model, self.model_index[model])
+
+    def seeds_at(self, rows: Integers) -> Ids:
+        return self.seed_ids[self.seed_codes[rows]]
+
+
+def _coded(ids: "pd.Series[str]") -> tuple[Integers, Ids]:
+    return ids.cat.codes.to_numpy(np.int64), ids.cat.categories.to_numpy(object)
+
+
+def _stretch(groups: Groups, index: int) -> slice:
+    return slice(groups.starts[index], groups.starts[index] + groups.sizes[index])

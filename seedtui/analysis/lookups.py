@@ -1,0 +1,40 @@
+"""Details that are too many to keep in a Report, worked out from it when they are asked for."""
+
+import numpy as np
+import pandas as pd
+
+from seedtui.analysis.finding import Finding
+from seedtui.analysis.layout import Layout
+from seedtui.analysis.matched import match_metrics, match_models
+from seedtui.analysis.pinned import place_seed
+from seedtui.analysis.records import Pinned, Rows
+from seedtui.analysis.report import Report
+from seedtui.ids import NO_ID
+from seedtui.scores import DRAW, MODEL, SEED
+
+
+@np.errstate(all="ignore")
+def seed_ranks(report: Report, model: str, seed: str) -> Rows[Pinned]:
+    """Any seed's rank and distance from the mean, for each draw and metric of one model."""
+    layout = Layout(report.trials[report.trials[MODEL] == model], report.scores.roles)
+    return place_seed(layout, report.scores.table, seed)
+
+
+@np.errstate(all="ignore")
+def seed_differences(report: Report, finding: Finding) -> pd.DataFrame:
+    """The pairs behind a gap or a difference: draw, seed, first, second and difference."""
+    layout = Layout(report.trials, report.scores.roles)
+    if finding.comparison:
+        matched = match_models(layout, finding.models, finding.metrics)
+    else:
+        (model,) = finding.models or (NO_ID,)
+        matched = match_metrics(layout, model, [(finding.metrics[0], finding.metrics[1])])
+    columns = {
+        DRAW: matched.groups.each(matched.draws),
+        SEED: matched.seeds[matched.seed_codes],
+        "first": matched.first.values[0],
+        "second": matched.second.values[0],
+        "difference": matched.differences.values[0],
+    }
+    paired = matched.differences.present[0] & matched.groups.each(matched.paired[0])
+    return pd.DataFrame({name: values[paired] for name, values in columns.items()})

@@ -1,0 +1,104 @@
+"""Models in order of their means, and how often each comes first."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+
+from seedtui.analysis.groups import Floats, Integers, minus
+from seedtui.analysis.layout import Layout
+from seedtui.analysis.matched import FEWEST_PAIRS
+from seedtui.analysis.records import Place, Ranking
+
+Among = Literal["draws", "seeds", "picks"]
+
+
+def rank_models(layout: Layout) -> Iterator[Ranking]:
+    for task, models in layout.tasks.items():
+        indices = np.array([layout.model_index[model] for model in models])
+        for metric in layout.compared_on if len(models) > 1 else []:
+            (column,) = layout.columns([metric])
+            scored = indices[layout.draw_means.n[column, indices] > 0]
+            if len(scored) > 1:
+                yield _ranking(layout, task, column, scored)
+
+
+def best_first(layout: Layout, rankings: Sequence[Ranking]) -> tuple[str, ...]:
+    """Task by task, in the order of the task's leading ranking."""
+    leading = {ranking.task: ranking.places for ranking in reversed(rankings)}
+    order: dict[str, None] = {}
+    for task, models in layout.tasks.items():
+        order |= dict.fromkeys([*(place.model for place in leading.get(task, ())), *models])
+    return tuple(order)
+
+
+def _ranking(layout: Layout, task: str, column: int, models: Integers) -> Ranking:
+    means = layout.draw_means.mean[column, models]
+    merit = means * layout.better[column]
+    order = np.argsort(-merit, kind="stable")
+    steps_down = np.append(True, minus(merit[order][:-1], merit[order][1:]) != 0)
+    ranks = np.maximum.accumulate(np.where(steps_down, np.arange(len(order)), 0)) + 1
+    among, first = _share_first(layout, column, models)
+    places = (
+        Place(layout.models[models[i]], rank, float(means[i]), float(first[i]) if among else None)
+        for i, rank in zip(order.tolist(), ranks.tolist(), strict=True)
+    )
+    return Ranking(task, layout.metrics[column], tuple(places), among)
+
+
+def _share_first(layout: Layout, column: int, models: Integers) -> tuple[Among | None, Floats]:
+    cells = layout.cells
+    model_of_cell = layout.cells_by_model.each(np.arange(len(layout.models)))
+    by_draw = len(layout.draws) > 1
+    if by_draw:
+        scores, owners = layout.sample.mean[column], model_of_cell
+        contests = layout.draw_codes[cells.starts]
+    else:
+        scores, owners, contests = (
+            layout.values[column],
+            cells.each(model_of_cell),
+            layout.seed_codes,
+        )
+    entered = np.isin(owners, models) & ~np.isnan(scores)
+    merit, contests = scores[entered] * layout.better[column], contests[entered]
+    owners = np.searchsorted(models, owners[entered])
+
+    complete = np.bincount(contests)[contests] == len(models)
+    held = np.count_nonzero(complete) // len(models)
+    if held >= (2 if by_draw else FEWEST_PAIRS):
+        table = merit[complete].reshape(len(models), held)
+        first = minus(table, table.max(axis=0)) == 0
+        return "draws" if by_draw else "seeds", (first / first.sum(axis=0)).mean(axis=1)
+    if by_draw or len(merit) == len(models):
+        return None, np.zeros(0)
+    return "picks", _first_in_picks(np.split(merit, np.flatnonzero(np.diff(owners)) + 1))
+
+
+def _first_in_picks(merits: Sequence[Floats]) -> Floats:
+    """The chance of being best when one trial of each model is picked at random.
+
+    A tie is broken by a uniform number u, so the chance at one score is an integral over u of a
+    polynomial, which Gauss-Legendre nodes give exactly for ties among up to 16 models.
+    """
+    floor = max(merit.min() for merit in merits)
+    levels = np.unique(np.concatenate([merit[merit >= floor] for merit in merits]))
+    nodes, weights = np.polynomial.legendre.leggauss(8)
+    u = (nodes[:, np.newaxis] + 1) / 2
+
+    def beaten_and_level(merit: Floats, scores: Floats) -> tuple[Floats, Floats]:
+        below, up_to = (np.searchsorted(np.sort(merit), scores, side) for side in ("left", "right"))
+        level = (up_to - below) / len(merit)
+        return below / len(merit) + u * level, level
+
+    all_beaten = np.ones((len(u), len(levels)))
+    for merit in merits:
+        reach = np.searchsorted(levels, merit.max(), "right")
+        all_beaten[:, :reach] *= beaten_and_level(merit, levels[:reach])[0]
+    chances = []
+    for merit in merits:
+        own = np.unique(merit[merit >= floor])
+        beaten, level = beaten_and_level(merit, own)
+        others_beaten = all_beaten[:, np.searchsorted(levels, own)] / beaten
+        chances.append(weights / 2 @ others_beaten @ level)
+    shares: Floats = np.array(chances) / sum(chances)
+    return shares

@@ -1,0 +1,207 @@
+"""The rows of a Report's tables. What is undefined is None in a row and NaN in a frame."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+import pandas as pd
+
+from seedtui.analysis.finding import Interval
+from seedtui.analysis.options import Method
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Row = TypeVar("Row", bound="DataclassInstance")
+
+_KEY = ("model", "draw", "metric")
+
+
+class Rows(Generic[Row]):
+    """A table that is computed and kept by column, and read by row."""
+
+    def __init__(self, row: type[Row], columns: Mapping[str, Any] | None = None) -> None:
+        self._row = row
+        self.columns = {field.name: columns[field.name] if columns else [] for field in fields(row)}
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns)
+
+    def get(self, *key: str) -> Row | None:
+        """The row of a (model, draw, metric), or of a (model, metric) where rows have no draw."""
+        position = self._positions.get(key)
+        return None if position is None else self._make(position)
+
+    def __len__(self) -> int:
+        return len(self.columns["model"])
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._make, range(len(self)))
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, ...], int]:
+        keys = zip(*(self.columns[name] for name in _KEY if name in self.columns), strict=True)
+        return {key: position for position, key in enumerate(keys)}
+
+    def _make(self, position: int) -> Row:
+        values = (column.item(position) for column in self.columns.values())
+        return self._row(*(None if value != value else value for value in values))
+
+
+class _HasInterval:
+    low: float | None
+    high: float | None
+
+    @property
+    def interval(self) -> Interval | None:
+        return None if self.low is None or self.high is None else (self.low, self.high)
+
+
+@dataclass(frozen=True)
+class Summary(_HasInterval):
+    """One metric of one model, over the seeds of one draw."""
+
+    model: str
+    draw: str
+    metric: str
+    n: int
+    missing: int
+    mean: float | None
+    sd: float | None
+    min: float | None
+    min_seed: str | None
+    max: float | None
+    max_seed: str | None
+    spread: float | None
+    median: float | None
+    best_overstates: float | None
+    """How far the best seed is from the mean: what reporting it would overstate."""
+    low: float | None
+    high: float | None
+    method: Method | None
+    """Of the interval. None where there is none, as for a bootstrap before the second pass."""
+
+
+@dataclass(frozen=True)
+class Overall(_HasInterval):
+    """One metric of one model, over its draws. Each draw counts once."""
+
+    model: str
+    metric: str
+    n: int
+    """Draws with a score."""
+    mean: float | None
+    sd: float | None
+    low: float | None
+    high: float | None
+    min: float | None
+    """Of any trial."""
+    max: float | None
+    widest_spread: float | None
+    widest_sd: float | None
+    widest_draw: str | None
+    widest_n: int
+    best_overstates: float | None
+    draw_share: float | None
+    """Of the variance of a trial's score, the share that lies between draws."""
+    seed_share: float | None
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """Where the pinned seed falls in one draw."""
+
+    model: str
+    draw: str
+    metric: str
+    seed: str
+    score: float
+    rank: int
+    """1 is the best, or the highest where neither end is better. Ties share the better rank."""
+    of: int
+    """The seeds ranked, this one among them."""
+    ties: int
+    distance: float | None
+    """From the mean."""
+    distance_in_sds: float | None
+    effect: Literal["flatters", "understates", "neither"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A model in a ranking."""
+
+    model: str
+    rank: int
+    mean: float
+    first: float | None
+    """How often it comes first. A tie for first is shared."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    task: str
+    metric: str
+    places: tuple[Place, ...]
+    first_among: Literal["draws", "seeds", "picks"] | None
+    """What `first` counts. Models without shared seeds meet in picks of one trial each."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    finished: int
+    failed: int
+    missing: int
+    models: int
+    draws: int
+    fewest_seeds: int
+    """Of any model in any draw, finished or not."""
+    most_seeds: int
+
+    @property
+    def trials(self) -> int:
+        return self.finished + self.failed + self.missing
+
+
+@dataclass(frozen=True)
+class Chance:
+    """What the report's findings would look like if no effect were real."""
+
+    findings: int
+    settled: float
+    """How many would be expected to get `holds` or `on_average`."""
+    sign_changes: float
+    sentence: str
+
+
+@dataclass(frozen=True)
+class ContestedRow:
+    row: str
+    label: bool
+    positive_votes: int
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """How the seeds of one model and draw differ, row by row, on one side."""
+
+    model: str
+    draw: str
+    side: str
+    seeds: int
+    rows: int
+    mean: float
+    """Over all pairs of seeds, the share of rows on which the two differ."""
+    lowest: float
+    highest: float
+    highest_pair: tuple[str, str]
+    contested: float
+    """The share of rows on which any two seeds differ."""
+    most_contested: tuple[ContestedRow, ...]
+    accuracy: float
+    majority_accuracy: float
+    """Of the seeds' majority vote. A tied vote counts as half right."""
+    joint_interval: Interval
+    """For the mean accuracy, resampling seeds and rows together."""

@@ -1,0 +1,187 @@
+"""A finding in words."""
+
+import math
+
+import numpy as np
+
+from seedtui.analysis.digits import counted, listed, named, number, span
+from seedtui.analysis.finding import Effects, Influence, Interval, Needed, Verdict
+from seedtui.analysis.kinds.base import Kind, Subject
+from seedtui.analysis.matched import Matched
+from seedtui.analysis.verdicts import FEWEST_TO_SETTLE, Evidence
+
+VERDICT_WORDS: dict[Verdict, str] = {
+    "reverses": "It depends on the draw",
+    "holds": "It holds in every {unit}",
+    "on_average": "It holds on average, not every time",
+    "unsettled": "These {unit}s cannot tell",
+    "one_draw": "Seen once: not yet a finding",
+    "undefined": "Nothing can be said",
+}
+MOST_WORTH_RUNNING = 10_000
+
+
+class Writer:
+    def __init__(
+        self, kind: Kind, subject: Subject, decimals: int, evidence: Evidence, effects: Effects
+    ) -> None:
+        self._kind = kind
+        self._subject = subject
+        self._decimals = decimals
+        self._evidence = evidence
+        self._effects = effects
+        self._words = kind.words(subject)
+        self._unit = evidence.across.removesuffix("s")
+        self._model = subject.models[0] if len(subject.models) == 1 else ""
+
+    @property
+    def title(self) -> str:
+        return self._words.title + (f" ({self._model})" if self._model else "")
+
+    def sentence(self, matched: Matched, column: int) -> str:
+        evidence = self._evidence
+        if evidence.verdict == "undefined":
+            text = f"{self._words.undefined}: {self._why_undefined(matched, column)}."
+        elif evidence.verdict == "one_draw":
+            text = f"{self._seen_once()}. {self._verdict()}."
+        elif len(evidence.signs) == 0:
+            sizes = " and ".join(f"{s.n[column, 0]:,}" for s in (matched.first, matched.second))
+            text = (
+                f"{self._claim(evidence.side)} on average; {self._average()}, unpaired (Welch), "
+                f"over {sizes} seeds. {self._verdict()}."
+            )
+        else:
+            unpaired = np.count_nonzero(~matched.paired[column] & (matched.n[column] > 1))
+            welch = f", unpaired (Welch) in {counted(int(unpaired), 'draw')}" if unpaired else ""
+            text = (
+                f"{self._count()}; {self._average()}{welch}{self._unbounded()}. {self._verdict()}."
+            )
+        return f"{self._model}: {text}" if self._model else text
+
+    def influence(self, seed: str, without: float) -> Influence:
+        sentence = (
+            f"It hangs on {named('seed', seed)}: without it, {self._words.quantity} is "
+            f"{self._number(without)}."
+        )
+        return Influence(seed, None, _defined(without), sentence)
+
+    def influence_on_draw(self, index: int, others: int) -> Influence:
+        effects = self._effects
+        draw, seed, without = effects.draws[index], effects.hangs_on[index], effects.without[index]
+        sentence = (
+            f"In {named('draw', draw)}, {self._words.quantity} is "
+            f"{self._number(effects.estimate[index])}, but {self._number(without)} without "
+            f"{named('seed', seed)}"
+        )
+        if others:
+            sentence += f"; one seed also decides {counted(others, 'other draw')}"
+        return Influence(seed, draw, _defined(without), sentence + ".")
+
+    def needed(self) -> Needed | None:
+        evidence = self._evidence
+        if evidence.verdict != "unsettled" or evidence.size_to_settle is None:
+            return None
+        across = evidence.across
+        if evidence.size_to_settle > MOST_WORTH_RUNNING:
+            sentence = (
+                f"An effect this small would not be settled by {MOST_WORTH_RUNNING:,} {across}."
+            )
+            return Needed(None, across, sentence)
+        count = max(math.ceil(evidence.size_to_settle), FEWEST_TO_SETTLE, evidence.n + 1)
+        if count > 100:
+            count = int(float(f"{count:.2g}"))
+        sentence = (
+            f"About {count:,} {across} in all would settle it 4 times in 5, "
+            "if the true effect and scatter are as seen."
+        )
+        return Needed(count, across, sentence)
+
+    def _count(self) -> str:
+        evidence = self._evidence
+        side = evidence.side
+        if evidence.verdict not in ("holds", "on_average"):
+            side = int(np.sign(evidence.count(1) - evidence.count(-1))) or side
+        if evidence.count(side) == 0 or (side == 0 and evidence.mixed):
+            side = 1 if evidence.count(1) else -1 if evidence.count(-1) else 0
+        text = (
+            f"{self._claim(side)} in {counted(evidence.count(side), self._unit)} of {evidence.n:,}"
+        )
+        asides = []
+        if side and evidence.count(0):
+            asides.append(f"{evidence.count(0):,} tied")
+        if undefined := len(evidence.signs) - evidence.n:
+            asides.append(f"undefined in {undefined:,} more")
+        return text + (f" ({', '.join(asides)})" if asides else "")
+
+    def _claim(self, side: float) -> str:
+        words = self._words
+        return words.positive if side > 0 else words.negative if side < 0 else words.tied
+
+    def _average(self) -> str:
+        evidence, quantity = self._evidence, self._words.quantity
+        if evidence.estimate is None:
+            return f"{quantity} has no average"
+        return f"{quantity} averages {self._with_interval(evidence.estimate, evidence.interval)}"
+
+    def _unbounded(self) -> str:
+        effects = self._effects
+        count = int(np.count_nonzero(np.isnan(effects.estimate) & ~np.isnan(effects.sign)))
+        if self._kind.no_effect and (zeros := int(np.count_nonzero(effects.estimate == 0))):
+            zero = f", leaving out {counted(zeros, 'draw')} in which it is 0"
+        else:
+            zero = ""
+        if count == 0:
+            return zero
+        return f"{zero}, leaving out {counted(count, 'draw')} in which {self._words.unbounded}"
+
+    def _seen_once(self) -> str:
+        effects, words = self._effects, self._words
+        (index,) = np.flatnonzero(~np.isnan(effects.sign))
+        claim = self._claim(effects.sign[index])
+        if len(effects.draws) > 1:
+            claim += f" in {named('draw', effects.draws[index])}, the only one with an effect"
+        if np.isnan(effects.estimate[index]):
+            return f"{claim}: {words.unbounded}, so {words.quantity} has no number"
+        low, high = effects.low[index], effects.high[index]
+        value = self._with_interval(effects.estimate[index], None if np.isnan(low) else (low, high))
+        return f"{claim}: {words.quantity} is {value} over {counted(int(effects.n[index]), 'seed')}"
+
+    def _verdict(self) -> str:
+        evidence = self._evidence
+        if evidence.verdict == "holds" and len(evidence.signs) == 0:
+            return "Their scores do not overlap"
+        text = VERDICT_WORDS[evidence.verdict].format(unit=self._unit)
+        if evidence.verdict == "holds" and evidence.side > 0 and self._words.if_it_holds_positive:
+            text += f": {self._words.if_it_holds_positive}"
+        if evidence.verdict == "reverses":
+            signs = self._effects.sign[self._effects.clear]
+            up, down = np.count_nonzero(signs > 0), np.count_nonzero(signs < 0)
+            sides = ("above 1", "below") if self._kind.no_effect else ("positive", "negative")
+            text += f": clearly {sides[0]} in {up:,} and clearly {sides[1]} in {down:,}"
+        return text
+
+    def _why_undefined(self, matched: Matched, column: int) -> str:
+        most = int(matched.n[column].max())
+        fewest = max(self._kind.fewest_seeds, 2)
+        if most == 0:
+            return "no seed has both scores"
+        if most < fewest:
+            return f"it needs {fewest} seeds and has {most}"
+        sides = zip(self._subject.metrics, (matched.first, matched.second), strict=True)
+        constant = [metric.words for metric, side in sides if not (side.spread[column] > 0).any()]
+        if not constant:
+            return "in each draw, a score has no variation or too few seeds"
+        return f"no variation in {listed(constant)}"
+
+    def _with_interval(self, value: float, interval: Interval | None) -> str:
+        if interval is None:
+            return self._number(value)
+        signed = not self._kind.no_effect and interval[0] < 0
+        return f"{self._number(value)} ({span(interval, self._decimals, signed)})"
+
+    def _number(self, value: float) -> str:
+        return number(value, self._decimals, signed=not self._kind.no_effect)
+
+
+def _defined(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

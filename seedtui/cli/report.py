@@ -1,0 +1,78 @@
+"""`seedtui report`"""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seedtui.cli.analysis import analysis_options
+from seedtui.cli.inputs import load_with_progress, source_options
+
+if TYPE_CHECKING:
+    from seedtui.analysis import Options
+    from seedtui.loading import Source
+    from seedtui.reporting import Format
+    from seedtui.scores import Scores
+
+
+@click.command()
+@click.option(
+    "--format",
+    type=click.Choice(["text", "markdown", "latex", "csv", "json"], case_sensitive=False),
+    default="text",
+    help="csv gives the trials, and json the whole report.",
+)
+@click.option("--list", "list_seeds", is_flag=True, help="Add every seed, sorted.")
+@click.option(
+    "--show",
+    metavar="SECTION",
+    multiple=True,
+    help="Add a section: summaries, effects, ranking, best, influence, noise, needed, "
+    "disagreement, splits, or all. Repeatable.",
+)
+@click.option("--full", is_flag=True, help="Cut no list short.")
+@click.option("--ascii", "ascii_only", is_flag=True, help="Print only ASCII.")
+@analysis_options
+@source_options
+def report(
+    source: "Source", options: "Options", list_seeds: bool, show: tuple[str, ...], **layout: Any
+) -> None:
+    """Print the findings and ranges of a run, a sample run or anyone's results.
+
+    \b
+    Examples:
+      seedtui report thornbury --list
+      seedtui report thornbury --pinned 7 --show noise
+      seedtui report results.csv --shifted 'ood_*' --format markdown
+    """
+    sections = [name.strip() for names in show for name in names.split(",")]
+    print_report(
+        load_with_progress(source), options, show=sections + ["seeds"] * list_seeds, **layout
+    )
+
+
+def print_report(
+    scores: "Scores",
+    options: "Options | None" = None,
+    *,
+    format: "Format" = "text",
+    show: list[str] | None = None,
+    full: bool = False,
+    ascii_only: bool = False,
+) -> None:
+    from seedtui.analysis import analyse
+    from seedtui.render.characters import in_ascii, terminal_is_utf8
+    from seedtui.reporting import Report
+
+    ascii_only |= format == "text" and not terminal_is_utf8()
+    text = Report(analyse(scores, options)).render(
+        format, show=show or (), full=full, colour=wants_colour(), ascii_only=ascii_only
+    )
+    # An export is a file, so it is UTF-8 whatever the locale.
+    click.echo((in_ascii(text) if ascii_only else text).encode(), nl=False)
+
+
+def wants_colour() -> bool:
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return sys.stdout.isatty() and not plain

@@ -1,0 +1,68 @@
+"""A page as GitHub-flavoured Markdown, for a pull request."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.cells import cell_len
+
+from seedtui.render.blocks import Block, Entry, Heading, Hint, Paragraph, Plot, Table, Title
+from seedtui.render.characters import safe
+
+# An underscore inside a word is no markup. `@`, `#`, `:` and `www.` would become links or emoji.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, ("\n".join(_lines(block)) for block in blocks))) + "\n"
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", safe(text).strip())
+
+
+def _opening(text: str) -> str:
+    """At the start of a line, a dash or a number with a dot would begin a list."""
+    return re.sub(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+=])", r"\1\\\2", escaped(text))
+
+
+def _lines(block: Block) -> Iterator[str]:
+    match block:
+        case Title():
+            yield f"## {escaped(block.text)}\n\n{_opening(block.subtitle)}"
+        case Heading() if block.text:
+            yield f"### {escaped(block.text)}"
+        case Paragraph() if block.text:
+            caution = "**Caution:** " if block.tone == "caution" else ""
+            yield caution + _opening(block.text)
+            yield from (f"- {_opening(detail)}" for detail in block.details if detail)
+        case Hint():
+            yield f"{_opening(block.text)}."
+        case Entry():
+            tags = ["**sign changes**"] if block.sign_changes else []
+            tags += [f"`{block.signs}`"] if block.signs else []
+            yield f"**{escaped(block.title)}**: {', '.join([*tags, escaped(block.verdict)])}"
+            yield from (f"- {_opening(text)}" for text in (block.sentence, *block.remarks) if text)
+        case Table():
+            yield from _table(block)
+        case Plot():
+            labels = [safe(label) for label, _ in block.rows]
+            width = max(map(cell_len, labels))
+            # Every line is indented by four, so no label can close the fence.
+            yield "```text"
+            for label, (_, marks) in zip(labels, block.rows, strict=True):
+                yield f"    {label}{' ' * (width - cell_len(label))}  {safe(marks)}".rstrip()
+            yield "```"
+
+
+def _table(table: Table) -> Iterator[str]:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    columns = table.columns
+    yield line([escaped(f"{column.over} {column.name}") for column in columns])
+    yield line([":--" if column.is_text else "--:" for column in columns])
+    for row in table.rows:
+        if isinstance(row, str):
+            yield line([f"**{escaped(row)}**", *[""] * (len(columns) - 1)])
+        else:
+            yield line([escaped(cell) for cell in row])

@@ -1,0 +1,96 @@
+"""Which sections a page has, and in what order. Each section turns a View into blocks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+
+from seedtui.analysis.report import Part, Report
+from seedtui.render.blocks import Block, Heading, Hint, Paragraph, Title
+from seedtui.render.page import (
+    disagreement,
+    findings,
+    luck,
+    models,
+    questions,
+    ranges,
+    ratios,
+    seeds,
+    splits,
+    summaries,
+)
+from seedtui.render.page.view import View
+from seedtui.render.phrases import counts_phrase, methods_sentence
+
+Section = Callable[[View], Iterator[Block]]
+
+DETAILS: dict[str, Section] = {
+    "summaries": summaries.by_draw,
+    "effects": findings.by_draw,
+    "ranking": models.every_ranking,
+    "best": luck.best_seed,
+    "influence": questions.influence,
+    "noise": questions.noise,
+    "needed": questions.needed,
+    "disagreement": disagreement.disagreement,
+    "splits": splits.every_split,
+    "seeds": seeds.every_seed,
+}
+
+
+def parts_needed(report: Report, details: Sequence[str]) -> set[Part]:
+    """What the second pass must add before this page can be made."""
+    parts: set[Part] = {"splits"}
+    if report.one_draw or "umap_splits" in report.scores.roles.features or "summaries" in details:
+        parts.add("intervals")
+    if "disagreement" in details:
+        parts.add("disagreement")
+    return parts
+
+
+def page(
+    report: Report, details: Sequence[str] = (), *, full: bool = False, as_document: bool = False
+) -> Iterator[Block]:
+    """A document is read away from the command line, so it adds results to quote and methods."""
+    sections: list[Section] = [_title]
+    if report.counts.finished and report.metrics:
+        if report.one_draw:
+            sections += [findings.flags, ranges.ranges, luck.pinned, ratios.by_pair]
+            sections += [models.comparisons, findings.findings]
+        else:
+            sections += [findings.findings, ranges.ranges, ratios.by_draw, luck.pinned]
+            sections += [models.comparisons]
+        sections += [splits.splits, *([summaries.to_quote] if as_document else [])]
+        sections += [section for name, section in DETAILS.items() if name in details]
+    elif "seeds" in details:
+        sections.append(seeds.every_seed)
+    sections += [seeds.failures, _notes, _methods if as_document else _more]
+    view = View(report, full)
+    return chain.from_iterable(section(view) for section in sections)
+
+
+def _title(view: View) -> Iterator[Block]:
+    report = view.report
+    subtitle = f"{counts_phrase(report)}."
+    if report.one_draw and report.counts.finished:
+        subtitle += " This describes one data set; another may differ."
+    yield Title(report.scores.title or "Scores", subtitle)
+
+
+def _notes(view: View) -> Iterator[Block]:
+    report = view.report
+    if report.cautions or report.notes or report.chance:
+        yield Heading("Notes")
+    yield from (Paragraph(caution, "caution") for caution in report.cautions)
+    if report.chance:
+        yield Paragraph(report.chance.sentence)
+    yield from map(Paragraph, report.notes)
+
+
+def _methods(view: View) -> Iterator[Block]:
+    yield Heading("Methods")
+    yield Paragraph(methods_sentence(view.report))
+
+
+def _more(view: View) -> Iterator[Block]:
+    if view.report.counts.finished:
+        yield Heading("")
+        yield Hint("For more, add to `seedtui report`", "--list, --show all or --help")

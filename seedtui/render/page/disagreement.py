@@ -1,0 +1,53 @@
+"""Which rows get a different answer from a different seed?"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from seedtui.render.blocks import Block, Column, Heading, Paragraph, Table
+from seedtui.render.numbers import counted, named, number, percent, span
+from seedtui.render.page.view import View
+
+MOST_DRAWS = 5
+MOST_CONTESTED = 5
+
+
+def disagreement(view: View) -> Iterator[Block]:
+    report = view.report
+    cells = [list(own) for _, own in groupby(report.disagreement, lambda d: (d.model, d.draw))]
+    yield Heading("Which rows get a different answer?")
+    if not cells:
+        yield Paragraph("This needs a run that stored the predictions of two or more seeds.")
+        return
+    shown = view.some(cells, MOST_DRAWS)
+    rows: list[list[str] | str] = []
+    for sides in shown:
+        rows.append(view.of_model(sides[0].model, named("draw", sides[0].draw)))
+        rows += [
+            [
+                side.side.replace("_", " "),
+                *(percent(share, 1) for share in (side.mean, side.highest, side.contested)),
+                number(side.accuracy, 4),
+                span(side.joint_interval, 4),
+                number(side.majority_accuracy, 4),
+            ]
+            for side in sides
+        ]
+    columns = [Column("", is_text=True)]
+    columns += [Column(name, over="two seeds differ") for name in ("mean", "most", "any two")]
+    columns += [Column(name, over="accuracy") for name in ("one seed", "95% interval", "majority")]
+    yield Table(columns, rows)
+    yield Paragraph("The interval resamples seeds and rows together.", "quiet")
+    yield from view.rest(len(cells), len(shown), "draw")
+
+    contested: list[list[str] | str] = []
+    for side in (side for sides in view.some(cells, 1)[: len(shown)] for side in sides):
+        if side.most_contested:
+            where = f"{named('draw', side.draw)}, {side.side.replace('_', ' ')}"
+            contested.append(view.of_model(side.model, where))
+        contested += [
+            [row.row, str(int(row.label)), f"{row.positive_votes} of {counted(side.seeds, 'seed')}"]
+            for row in view.some(side.most_contested, MOST_CONTESTED)
+        ]
+    if contested:
+        yield Heading("The most contested rows")
+        yield Table([Column("row", is_text=True), Column("truth"), Column("answer 1")], contested)

@@ -1,0 +1,55 @@
+"""Does it hang on one seed? Where does the noise come from? How many more are needed?"""
+
+from collections.abc import Iterator, Sequence
+
+from seedtui.render.blocks import Block, Column, Heading, Paragraph, Table
+from seedtui.render.numbers import percent
+from seedtui.render.page.view import View
+
+MOST = 20
+
+
+def influence(view: View) -> Iterator[Block]:
+    answers = [
+        Paragraph(finding.title, details=sentences)
+        for finding in view.report.findings
+        if (sentences := [i.sentence for i in (finding.hangs_on, finding.draw_hangs_on) if i])
+    ]
+    yield Heading("Does it hang on one seed?")
+    yield from _answers(view, answers, "No one seed halves an effect or changes its sign.")
+
+
+def needed(view: View) -> Iterator[Block]:
+    answers = [
+        Paragraph(finding.title, details=[finding.needed.sentence])
+        for finding in view.report.findings
+        if finding.needed
+    ]
+    yield Heading("How many more are needed?")
+    yield from _answers(view, answers, "No finding with an interval is unsettled.")
+
+
+def noise(view: View) -> Iterator[Block]:
+    rows = [
+        [
+            view.of_model(row.model, view.report.words(row.metric)),
+            percent(row.draw_share),
+            percent(row.seed_share),
+        ]
+        for row in view.overall()
+        if row.draw_share is not None
+    ]
+    yield Heading("Where does the variance lie?")
+    if not rows:
+        yield Paragraph("To tell takes several draws, with several seeds whose scores vary.")
+        return
+    shown = view.some(rows, MOST)
+    columns = [Column("score", is_text=True), Column("between draws"), Column("between seeds")]
+    yield Table(columns, shown)
+    yield from view.rest(len(rows), len(shown), "score")
+
+
+def _answers(view: View, answers: Sequence[Paragraph], if_none: str) -> Iterator[Block]:
+    shown = view.some(answers, MOST)
+    yield from shown or [Paragraph(if_none)]
+    yield from view.rest(len(answers), len(shown), "finding")

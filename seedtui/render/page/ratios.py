@@ -1,0 +1,121 @@
+"""Held-out against shifted, in numbers that can be checked by hand."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from seedtui.analysis.finding import Finding
+from seedtui.render.blocks import Block, Column, Heading, Paragraph, Table
+from seedtui.render.numbers import effect, number, span, spread_decimals
+from seedtui.render.page.summaries import table_of_draws
+from seedtui.render.page.view import View
+from seedtui.roles import Pair
+from seedtui.trials import SIDES
+
+MOST_DRAWS = 24
+MOST_PAIRS = 8
+
+
+class _Row(NamedTuple):
+    name: str
+    ratio: Finding
+    correlation: Finding | None
+    draw: int
+
+    def detail(self, name: str) -> float:
+        return float(self.ratio.effects.details[name][self.draw])
+
+
+def by_draw(view: View) -> Iterator[Block]:
+    report = view.report
+    models = view.some(report.models, 2 if len(report.draws) <= 8 else 1)
+    if not report.pairs or not report.seeds_varied:
+        yield Heading("Draws")
+        yield from table_of_draws(view, models, view.leading_metrics, MOST_DRAWS)
+        yield from view.rest(len(report.models), len(models), "model")
+        return
+    for pair in report.pairs if view.full else report.pairs[:1]:
+        for model in models:
+            if ratio := view.finding("spread_ratio", pair, model):
+                yield Heading("Draws" + (f" of {model}" if len(report.models) > 1 else ""))
+                yield from _draws_of(view, pair, model, ratio)
+    yield from view.rest(len(report.models), len(models), "model")
+
+
+def by_pair(view: View) -> Iterator[Block]:
+    report = view.report
+    pairs = report.pairs[:1] if view.is_umap and not view.full else report.pairs
+    several_held_out = len({pair.held_out for pair in pairs}) > 1
+    rows = []
+    for pair in pairs:
+        name = report.words(pair.shifted)
+        name += f" / {report.words(pair.held_out)}" if several_held_out else ""
+        for model in report.models:
+            ratio = view.finding("spread_ratio", pair, model)
+            if ratio and ratio.effects.n[0] > 1:
+                label = model if model and len(pairs) == 1 else view.of_model(model, name)
+                rows.append(_Row(label, ratio, view.finding("correlation", pair, model), 0))
+    if not rows:
+        return
+    shown = view.some(rows, MOST_PAIRS)
+    held_out = "held out" if several_held_out else report.words(pairs[0].held_out)
+    shifted = "shifted" if len(pairs) > 1 else report.words(pairs[0].shifted)
+    yield Heading("Ratios of spreads")
+    yield Table(*_table(view, "", (held_out, shifted), shown))
+    yield from view.rest(len(rows), len(shown), "ratio")
+
+
+def _draws_of(view: View, pair: Pair, model: str, ratio: Finding) -> Iterator[Block]:
+    report, draws = view.report, ratio.effects.draws
+    correlation = view.finding("correlation", pair, model)
+    shown: Sequence[int] = range(len(draws))
+    if len(draws) > MOST_DRAWS and not view.full:
+        shown = _first_and_extreme(ratio, correlation)
+    sides = report.words(pair.held_out), report.words(pair.shifted)
+    columns, rows = _table(
+        view, "draw", sides, [_Row(draws[i], ratio, correlation, i) for i in shown]
+    )
+    for metric in report.scores.roles.reliance[:1]:
+        columns.append(Column("range", over=report.words(metric)))
+        for row, index in zip(rows, shown, strict=True):
+            summary = report.summaries.get(model, draws[index], metric)
+            ends = (summary.min, summary.max) if summary else None
+            row.append(span(ends, max(report.decimals[metric] - 2, 0)))
+    yield Table(columns, rows)
+    if len(shown) < len(draws):
+        yield Paragraph("These are the first draws, and those at either extreme.", "quiet")
+    yield from view.rest(len(draws), len(shown), "draw")
+
+
+def _first_and_extreme(*findings: Finding | None) -> list[int]:
+    chosen = set(range(5))
+    for estimates in (finding.effects.estimate for finding in findings if finding):
+        if not np.isnan(estimates).all():
+            chosen |= {int(np.nanargmin(estimates)), int(np.nanargmax(estimates))}
+    return sorted(chosen)
+
+
+def _table(
+    view: View, first: str, sides: tuple[str, str], rows: Sequence[_Row]
+) -> tuple[list[Column], list[list[str]]]:
+    with_r = any(row.correlation for row in rows)
+    columns = [Column(first, is_text=True), Column("n")]
+    for words in sides:
+        columns += [Column("SD", over=words), Column("spread", over=words)]
+    columns += [Column("ratio"), *([Column("r"), Column("Spearman", spare=True)] if with_r else [])]
+    in_unit = max(view.report.decimals[metric] for row in rows for metric in row.ratio.metrics)
+    spreads = [(row.detail("held_out_spread"), row.detail("shifted_spread")) for row in rows]
+    to_divide = spread_decimals(spreads, in_unit, rows[0].ratio.decimals)
+    table = []
+    for row in rows:
+        cells = [row.name, f"{row.ratio.effects.n[row.draw]:,}"]
+        for side in SIDES:
+            cells.append(number(row.detail(f"{side}_sd"), in_unit))
+            cells.append(number(row.detail(f"{side}_spread"), to_divide))
+        cells.append(effect(row.ratio, row.ratio.effects.estimate[row.draw]))
+        if found := row.correlation:
+            both = found.effects.estimate, found.effects.details["spearman"]
+            cells += [effect(found, values[row.draw]) for values in both]
+        table.append(cells + [""] * (len(columns) - len(cells)))
+    return columns, table
