@@ -44,10 +44,8 @@ class Source:
     """What came through standard input or another pipe, which can be read only once."""
 
     @classmethod
-    def of(cls, *paths: Loadable | Sequence[Loadable], **options: Any) -> "Source":
-        given = [
-            one for some in paths for one in (some if isinstance(some, list | tuple) else [some])
-        ]
+    def of(cls, *paths: Loadable | list[Loadable], **options: Any) -> "Source":
+        given = [one for some in paths for one in (some if isinstance(some, list) else [some])]
         if not given:
             raise SeedtuiError("There is nothing to open. Give a path or a DataFrame.")
         for one in given:
@@ -176,8 +174,11 @@ def _refuse_column_options(options: ReadOptions) -> None:
 
 def _are_alike(runs: Sequence[Path]) -> bool:
     """Whether the runs could be one, with the same settings and data."""
-    manifests = [read_manifest(run) for run in runs]
-    return not any(manifests[0].differences(other) for other in manifests[1:])
+    identities = [
+        (found.pipeline, found.settings, {role: one.checksum for role, one in found.inputs.items()})
+        for found in map(read_manifest, runs)
+    ]
+    return all(identity == identities[0] for identity in identities)
 
 
 def _stamp(path: Path) -> Hashable:

@@ -1,6 +1,5 @@
 """The paths and options that `view`, `report` and `check` share."""
 
-import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -58,21 +57,14 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def load_with_progress(source: "Source") -> "Scores":
     """Load, counting a large folder's files on stderr."""
-    on_terminal = sys.stderr.isatty()
-    shown = ""
+    from seedtui.render.progress import progress_line
 
-    def show(done: int, total: int) -> None:
-        nonlocal shown
-        line = f"Reading files: {done:,} of {total:,}" if total else f"Finding files: {done:,}"
-        if on_terminal:
-            click.echo(f"\r{line:<{len(shown)}}", err=True, nl=False)
-            shown = line
-        elif total and not shown:
-            shown = f"Reading {total:,} files."
-            click.echo(shown, err=True)
+    with progress_line() as show:
 
-    try:
-        return source.load(show)
-    finally:
-        if on_terminal and shown:
-            click.echo(f"\r{'':<{len(shown)}}\r", err=True, nl=False)
+        def tell(done: int, total: int) -> None:
+            if total:
+                show("reading", f"Reading files: {done:,} of {total:,}")
+            else:
+                show("finding", f"Finding files: {done:,}")
+
+        return source.load(tell)

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import zlib
 from dataclasses import dataclass, field
@@ -38,6 +39,7 @@ _MARKS = {
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _FENCED = re.compile(rb"\s*```[\w-]*\n(.*\n)```\s*", re.DOTALL)
 _SAMPLE = 4096
+_PIECE = 65_536
 
 
 @dataclass
@@ -50,8 +52,17 @@ class Blob:
     verbatim: bool = False
     """Whether every row and every cell must come through as written, as for a table of patients."""
     notes: list[str] = field(default_factory=list)
+    path: Path | None = None
 
     @property
+    def plain_path(self) -> Path | None:
+        """The file, if its bytes are the text just as it is."""
+        is_plain = (
+            self.path and self.utf8 is self.data and self.path.stat().st_size == len(self.data)
+        )
+        return self.path.absolute() if self.path and is_plain else None
+
+    @cached_property
     def suffix(self) -> str:
         return split_suffix(self.name)[1]
 
@@ -114,23 +125,22 @@ def split_suffix(name: str) -> tuple[str, str]:
 def read_bytes(path: str | Path, name: str, limit: int | None = None) -> bytes:
     """The contents of a file or a named pipe, decompressed."""
     limit = limit or limits.MAX_BYTES
-    if "tfevents" in Path(path).name:
+    if ".tfevents." in name:
         raise SeedtuiError(f"{name}: {NO_TENSORBOARD}")
     try:
-        with Path(path).open("rb") as file:
-            if file.seekable():
-                limits.check_bytes(name, file.seek(0, io.SEEK_END), limit)
-                file.seek(0)
-            return read_stream(file, name, limit)
+        with open(path, "rb") as file:  # noqa: PTH123 (pathlib shows in a large tree)
+            size = os.fstat(file.fileno()).st_size
+            limits.check_bytes(name, size, limit)
+            return read_stream(file, name, limit, size)
     except FileNotFoundError:
         raise SeedtuiError(f"There is no file {name}. Check the path.") from None
     except OSError as error:
         raise SeedtuiError(f"Cannot read {name}: {error.strerror or error}.") from None
 
 
-def read_stream(stream: IO[bytes], name: str, limit: int | None = None) -> bytes:
+def read_stream(stream: IO[bytes], name: str, limit: int | None = None, expected: int = 0) -> bytes:
     limit = limit or limits.MAX_BYTES
-    data = _read_within(stream, name, limit)
+    data = _read_within(stream, name, limit, expected)
     if data.startswith(_GZIP):
         try:
             data = _read_within(
@@ -146,13 +156,14 @@ def read_stream(stream: IO[bytes], name: str, limit: int | None = None) -> bytes
     return data
 
 
-def _read_within(stream: IO[bytes] | gzip.GzipFile, name: str, limit: int) -> bytes:
-    pieces, size, step = [], 0, 2**16
-    while piece := stream.read(step):
+def _read_within(
+    stream: IO[bytes] | gzip.GzipFile, name: str, limit: int, expected: int = 0
+) -> bytes:
+    pieces, size = [], 0
+    while piece := stream.read(max(expected - size, _PIECE)):
         size += len(piece)
         limits.check_bytes(name, size, limit)
         pieces.append(piece)
-        step = min(step * 4, 16 * limits.MIB)
     return b"".join(pieces)
 
 
@@ -160,6 +171,8 @@ def _wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS.items():
         if data.startswith(mark):
             return encoding
+    if b"\0" not in data[:_SAMPLE]:
+        return None
     # Without a mark, UTF-16 shows as a NUL beside nearly every character.
     even, odd = data[:_SAMPLE:2], data[1:_SAMPLE:2]
     for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):

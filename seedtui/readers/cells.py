@@ -1,7 +1,7 @@
 """Gives each column a type: numbers, or text as categories. A column in doubt stays text."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -37,11 +37,12 @@ def give_types(
     decimal: str | None = None,
     blanks: Collection[str] = BLANK_AMONG_NUMBERS,
     verbatim: bool = False,
+    marks_seen: Collection[str] = (),
 ) -> Typed:
     """`blanks` are the words that stand for no number. `verbatim` keeps `007` as text."""
     found = {name: _numbers_or_text(cells, blanks) for name, cells in columns.items()}
     texts = [column for column in found.values() if isinstance(column, _Text)]
-    marks = {mark for text in texts for mark in text.proven_marks}
+    marks = {*marks_seen, *(mark for text in texts for mark in text.proven_marks)}
     typed = Typed()
     for name, column in found.items():
         if isinstance(column, _Text):
@@ -49,9 +50,19 @@ def give_types(
             numbers = None if is_id else column.numbers(decimal, marks)
             if isinstance(numbers, Doubt):
                 typed.doubts[name] = numbers
-            column = numbers if isinstance(numbers, np.ndarray) else column.categories()
-        typed.columns[name] = column
+            is_numeric = isinstance(numbers, np.ndarray)
+            typed.columns[name] = numbers if is_numeric else column.categories()
+        else:
+            typed.columns[name] = column
     return typed
+
+
+def categories(labels: Iterable[str | None], codes: NDArray[Any]) -> "pd.Categorical[str]":
+    """`labels[codes]` as a column of text. A code of -1 and an empty label are blank."""
+    merged, found = pd.factorize(np.array([*(label or None for label in labels), None], object))
+    if len(found) < len(merged) - 1:
+        codes = merged[codes]
+    return pd.Categorical.from_codes(codes, pd.Index(found, dtype=object))
 
 
 def _numbers_or_text(cells: Any, blanks: Collection[str]) -> "NDArray[Any] | _Text":
@@ -59,6 +70,9 @@ def _numbers_or_text(cells: Any, blanks: Collection[str]) -> "NDArray[Any] | _Te
     if isinstance(dtype, pd.CategoricalDtype):
         given = pd.Categorical(cells)
         return _Text(given.codes, [clean(str(label)) for label in given.categories], blanks)
+    if isinstance(dtype, pd.StringDtype):
+        codes, labels = pd.factorize(cells)
+        return _Text(codes, list(map(clean, labels.tolist())), blanks)
     if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
         return np.asarray(cells)
     objects = pd.Series(cells, dtype=object)
@@ -117,8 +131,7 @@ class _Text:
 
     def categories(self) -> "pd.Categorical[str]":
         kept = [None if label.casefold() in ALWAYS_BLANK else label for label in self.labels]
-        codes, labels = pd.factorize(np.array([*kept, None], dtype=object))
-        return pd.Categorical.from_codes(codes[self.codes], pd.Index(labels, dtype=object))
+        return categories(kept, self.codes)
 
     def numbers(self, decimal: str | None, table_marks: set[str]) -> NDArray[Any] | Doubt | None:
         """The column as numbers, or why not, or None if it is plainly text."""
@@ -134,9 +147,11 @@ class _Text:
             if isinstance(read, Doubt):
                 return read
             values = read
-        numbers = np.array([*(values.get(label, np.nan) for label in self.labels), np.nan])
+        numbers: NDArray[np.float64] = np.array(
+            [*(values.get(label, np.nan) for label in self.labels), np.nan]
+        )
         if not all(label.lstrip("+-").isdigit() for label in values):
-            return numbers[self.codes]
+            return numbers.take(self.codes)
         if np.nanmax(np.abs(numbers)) >= _EXACT_WHOLE_NUMBERS:
             return None
         return _whole_if_possible(numbers[self.codes])

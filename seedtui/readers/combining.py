@@ -17,7 +17,8 @@ def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool 
     """`may_pool` is false if they are known to have been made with different settings."""
     if each_path is None and not may_pool:
         each_path = MODEL
-    tables, models = [], {}
+    tables = []
+    models: dict[str, Model] = {}
     for name, scores in named.items():
         table = scores.table.astype(dict.fromkeys((*ID_COLUMNS, "status", "reason"), object))
         renamed = {model: model for model in scores.models}

@@ -6,7 +6,8 @@ coordinates share a row, and one that stands higher up is repeated in every row 
 """
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from seedtui.errors import SeedtuiError
 from seedtui.readers import limits, names
@@ -17,10 +18,9 @@ from seedtui.readers.numbers import numeral
 
 POSITION = "position"
 """The column that numbers the items of a list of scores."""
+LABEL = "name"
 
-_WRAPPERS = frozenset(
-    "results result metrics scores summary data runs trials records rows history".split()
-)
+_NAMING_ROWS = (Kind.SEED, Kind.DRAW, Kind.REPEAT, Kind.STEP, Kind.MODEL, Kind.PART)
 _ID_KEY = re.compile(r"(?:(seed|fold|draw|split|run|trial|rep|epoch|step)[ _=-]?)?(\d{1,20})", re.I)
 
 Coordinates = tuple[tuple[str | None, Any], ...]
@@ -41,7 +41,7 @@ def grid_of(content: Grid | Document, name: str, *, of_one_trial: bool = False) 
     if isinstance(value, list) and all(map(_is_flat_record, value)):
         return Grid.of_records(value, name)
     walk = _Walk(name)
-    walk.visit(value, (), (), of_one_trial, 0)
+    walk.visit(value, _At(in_trial=of_one_trial))
     grid = Grid.of_records(walk.records(), name)
     grid.kinds = walk.kinds
     return grid
@@ -92,6 +92,30 @@ def _as_header_and_rows(value: Any) -> Grid | None:
     return Grid({key: [row[at] for row in rows] for at, key in enumerate(distinct_names(header))})
 
 
+class _At(NamedTuple):
+    """Where the walk has got to."""
+
+    row: Coordinates = ()
+    name: tuple[str, ...] = ()
+    in_trial: bool = False
+    seeds: Sequence[Any] = ()
+    """A list called `seeds` higher up, which says whose the items of other lists are."""
+    numbers_rows: bool = True
+    """False among columns that say for themselves what each row is."""
+    depth: int = 0
+
+    def in_row(self, column: str | None, value: Any) -> "_At":
+        if column == POSITION and not self.numbers_rows:
+            column = None
+        used = [used for used, _ in self.row if used]
+        column = column and distinct_names([*used, column])[-1]
+        is_seed = column is not None and names.kind(column) in (Kind.SEED, Kind.REPEAT)
+        return self._replace(row=(*self.row, (column, value)), in_trial=self.in_trial or is_seed)
+
+    def under(self, key: str) -> "_At":
+        return self._replace(name=(*self.name, key))
+
+
 class _Walk:
     def __init__(self, name: str) -> None:
         self.name = name
@@ -99,104 +123,116 @@ class _Walk:
         self.kinds: dict[str, Kind] = {}
 
     def records(self) -> list[dict[str, Any]]:
-        inner = {place[:depth] for place in self.cells for depth in range(len(place))}
+        outer = {row[:depth] for row in self.cells for depth in range(len(row))}
         records = []
-        for place in self.cells:
-            if place not in inner:
-                record = {column: value for column, value in place if column is not None}
-                for depth in range(len(place) + 1):
-                    record |= self.cells.get(place[:depth], {})
-                records.append(record)
+        for row in (row for row in self.cells if row not in outer):
+            record = {column: value for column, value in row if column is not None}
+            self.kinds |= {column: Kind.UNKNOWN for column in record if column.startswith(LABEL)}
+            for depth in range(len(row) + 1):
+                record |= self.cells.get(row[:depth], {})
+            records.append(record)
         return records
 
-    def visit(
-        self, value: Any, place: Coordinates, path: tuple[str, ...], in_trial: bool, depth: int
-    ) -> None:
-        if depth > limits.MAX_NESTING:
+    def visit(self, value: Any, at: _At) -> None:
+        if not _is_container(value):
+            self._put(at, value)
+            return
+        if at.depth > limits.MAX_NESTING:
             raise limits.too_deep(self.name)
+        at = at._replace(depth=at.depth + 1)
         if isinstance(value, dict):
-            self._visit_dict(value, place, path, in_trial, depth + 1)
-        elif isinstance(value, list):
-            are_records = any(isinstance(item, dict) for item in value)
-            column = None if are_records else _unused(POSITION, place)
-            for at, item in enumerate(value):
-                self.visit(item, (*place, (column, at)), path, in_trial, depth + 1)
+            self._visit_dict(value, at)
+        elif len(value) == len(at.seeds) and not at.in_trial:
+            for seed, item in zip(at.seeds, value, strict=True):
+                self.visit(item, at.in_row("seed", seed))
         else:
-            self._put(place, ".".join(path) or "score", value)
+            column: str | None = POSITION if _is_list_of_values(value) else LABEL
+            if any(isinstance(item, dict) for item in value):
+                column = None
+            for position, item in enumerate(value):
+                self.visit(item, at.in_row(column, position))
 
-    def _put(self, place: Coordinates, column: str, value: Any) -> None:
-        row = self.cells.setdefault(place, {})
+    def _put(self, at: _At, value: Any) -> None:
+        row, column = self.cells.setdefault(at.row, {}), ".".join(at.name) or "score"
         if row.get(column, value) is not value and row[column] != value:
             column = distinct_names([*row, column])[-1]
         row[column] = value
 
-    def _visit_dict(
-        self,
-        value: dict[str, Any],
-        place: Coordinates,
-        path: tuple[str, ...],
-        in_trial: bool,
-        depth: int,
-    ) -> None:
-        scalars = [key for key, item in value.items() if not _is_container(item)]
-        in_trial = in_trial or any(names.kind(key) is Kind.SEED for key in scalars)
-        has_scores = any(names.kind(key) is Kind.SCORE for key in scalars)
-        ids = {key: match for key in value if (match := _ID_KEY.fullmatch(key))}
-        labels = not in_trial and _are_labels(value)
+    def _visit_dict(self, value: dict[str, Any], at: _At) -> None:
+        if _is_list_of_values(value.get("seeds")):
+            at = at._replace(seeds=value["seeds"])
+            value = {key: item for key, item in value.items() if key != "seeds"}
+        kinds = {names.kind(key) for key, item in value.items() if not _is_container(item)}
+        at = at._replace(in_trial=at.in_trial or Kind.SEED in kinds)
+        is_columns = _are_columns(value)
+        at = at._replace(numbers_rows=at.numbers_rows and not is_columns)
+        are_sizes = all(map(str.isdigit, value)) and all(map(_is_list_of_values, value.values()))
+        has_ids = not is_columns and not are_sizes and any(map(_ID_KEY.fullmatch, value))
+        has_labels = not at.in_trial and _are_labels(value)
         for key, item in value.items():
-            section = names.folded(key)
-            if key in ids and not (in_trial and path and ids[key][1] is None):
-                column = _unused((ids[key][1] or POSITION).lower(), place)
-                is_seed = names.kind(column) in (Kind.SEED, Kind.REPEAT)
-                inner = (*place, (column, int(ids[key][2])))
-                self.visit(item, inner, path, in_trial or is_seed, depth)
-            elif ids and section in known.SUMMARIES:
+            said, id_ = names.folded(key), _ID_KEY.fullmatch(key)
+            if has_ids and id_ and (id_[1] or not (at.in_trial and at.name)):
+                self.visit(item, at.in_row((id_[1] or POSITION).lower(), int(id_[2])))
+            elif said in known.SUMMARIES and (has_ids or _has_lists(value)):
                 continue
-            elif section in known.CONFIGS and isinstance(item, dict):
-                for setting, cell in flattened(item, self.name, depth=depth).items():
+            elif not _is_container(item):
+                self._put(at.under(key), item)
+            elif said in known.CONFIGS and isinstance(item, dict):
+                for setting, cell in flattened(item, self.name, depth=at.depth).items():
                     self.kinds[setting] = names.configured_kind(setting)
-                    self._put(place, setting, cell)
-            elif isinstance(item, list) and _is_aside(key, item, bool(scalars), has_scores):
-                self._put(place, ".".join((*path, key)), _as_text(item))
-            elif (
-                _is_container(item)
-                and (section in _WRAPPERS or section == "seeds")
-                and not _is_scores(item)
-            ):
-                self.visit(item, place, path, in_trial, depth)
-            elif labels and _is_container(item):
-                self.visit(item, (*place, (_unused("name", place), key)), path, False, depth)
+                    self._put(at._replace(name=(setting,)), cell)
+            elif isinstance(item, list) and _is_one_cell(key, item, kinds, at.in_trial):
+                self._put(at.under(key), _as_text(item))
+            elif said in known.WRAPPERS and not _is_list_of_values(item):
+                self.visit(item, at)
             else:
-                self.visit(
-                    item, place, (*path, "seed" if section == "seeds" else key), in_trial, depth
-                )
+                self.visit(item, at.in_row(LABEL, key) if has_labels else at.under(key))
 
 
-def _unused(column: str, place: Coordinates) -> str:
-    return distinct_names([*(used for used, _ in place if used), column])[-1]
-
-
-def _is_scores(item: Any) -> bool:
+def _is_list_of_values(item: Any) -> bool:
     return isinstance(item, list) and not any(map(_is_container, item))
 
 
-def _is_aside(key: str, items: list[Any], among_scalars: bool, among_scores: bool) -> bool:
-    """Whether a list in a record is one of its cells: layer sizes, tags, a score for each class."""
-    if not among_scalars or any(isinstance(item, dict) for item in items):
+def _has_lists(value: dict[str, Any]) -> bool:
+    return any(map(_is_list_of_values, value.values()))
+
+
+def _is_one_cell(key: str, items: list[Any], beside: set[Kind], in_trial: bool) -> bool:
+    """Whether a list in a record is one of its cells: layer sizes, tags, a score for each class.
+
+    `beside` has the kinds of the record's single values.
+    """
+    if not beside or any(isinstance(item, dict) for item in items):
         return False
     has_words = any(isinstance(item, str) and not numeral(item) for item in items)
-    return among_scores or has_words or names.kind(key) in (Kind.SETTING, Kind.FACT)
+    return (
+        (in_trial and Kind.SCORE in beside)
+        or has_words
+        or names.kind(key) in (Kind.SETTING, Kind.FACT)
+    )
+
+
+def _are_columns(value: dict[str, Any]) -> bool:
+    """Whether one key, such as `seed` or `model`, has a cell for each row."""
+    return any(
+        _is_container(item)
+        and names.kind(key) in _NAMING_ROWS
+        and names.folded(key) not in known.CONFIGS
+        and not _ID_KEY.fullmatch(key)
+        and (isinstance(item, list) or all(map(str.isdigit, item)))
+        and _is_list_of_values(item if isinstance(item, list) else list(item.values()))
+        for key, item in value.items()
+    )
 
 
 def _are_labels(value: dict[str, Any]) -> bool:
     """Whether the keys name things that are compared, such as models, rather than columns."""
-    keys = [key for key, item in value.items() if _is_container(item)]
-    first = value[keys[0]] if keys else None
-    holds_records = isinstance(first, list) and any(isinstance(item, dict) for item in first)
-    if any(names.is_split(key) or names.folded(key) in _WRAPPERS for key in keys):
+    held = {key: item for key, item in value.items() if _is_container(item)}
+    if any(names.is_split(key) or names.folded(key) in known.WRAPPERS for key in held):
         return False
-    kinds = {names.kind(key) for key in keys}
-    if holds_records:
+    if all(isinstance(item, list) and not _is_list_of_values(item) for item in held.values()):
         return True
-    columns = {Kind.SEED, Kind.DRAW, Kind.REPEAT, Kind.STEP, Kind.MODEL, Kind.SCORE}
-    return not kinds & columns and "seeds" not in value
+    # `focal_loss` among other names is a model. A plain `loss` never is.
+    scores = [key for key in held if names.kind(key) is Kind.SCORE]
+    is_plain = any(len(names.words(key)) == 1 for key in scores)
+    return not (_are_columns(value) or is_plain or len(scores) * 2 >= len(held))

@@ -8,9 +8,12 @@ import pandas as pd
 
 from seedtui.readers import limits
 from seedtui.readers.names import Kind
+from seedtui.readers.numbers import clean
 
 UNNAMED = "Unnamed: "
 """With its position, the name of a column that has none. pandas writes the same."""
+LEVEL = "folder"
+"""The column for the names of folders. With several levels: `folder1`, `folder2`."""
 GIVEN_PATH = "path"
 """The column that says which of several given paths a row is from."""
 
@@ -23,6 +26,8 @@ class Grid:
     """Where each row is in its file."""
     kinds: dict[str, Kind] = field(default_factory=dict)
     """What the structure says of a column, which counts for more than its name."""
+    decimal_marks: frozenset[str] = frozenset()
+    """Those seen in columns that are numbers already."""
     origin: str | None = None
     """The column that holds each row's trial folder, if the rows are from one."""
     locate: Callable[[int], str] | None = None
@@ -40,7 +45,19 @@ class Grid:
     def of_records(cls, records: Sequence[Mapping[str, Any]], name: str) -> "Grid":
         keys = dict.fromkeys(key for record in records for key in record)
         limits.check_shape(name, len(records), len(keys))
-        return cls({key: [record.get(key) for record in records] for key in keys})
+        columns: dict[str, list[Any]] = {}
+        spellings: dict[str, str] = {}
+        for key, column in zip(keys, distinct_names(map(clean, keys)), strict=True):
+            cells = [record.get(key) for record in records]
+            # `Acc` in one record is the `acc` of the others, unless some record has both.
+            usual = columns.get(spellings.setdefault(clean(key).casefold(), column))
+            if usual is None or any(None not in pair for pair in zip(usual, cells, strict=True)):
+                columns[column] = cells
+            else:
+                usual[:] = [
+                    new if old is None else old for old, new in zip(usual, cells, strict=True)
+                ]
+        return cls(columns)
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> "Grid":

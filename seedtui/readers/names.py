@@ -30,7 +30,7 @@ class Kind(Enum):
     UNKNOWN = auto()
 
 
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _WORD = re.compile(r"[^\W_]+")
 _PHRASE = re.compile(rf"\b(?:{'|'.join(known.PHRASES)})\b")
 _SECTION = re.compile(
@@ -90,6 +90,11 @@ def is_training(name: str) -> bool:
     return not known.TRAINING.isdisjoint(words(name))
 
 
+def are_data_sets(labels: Sequence[str]) -> bool:
+    some = labels[:100]
+    return sum(folded(label) in known.DATA_SETS for label in some) * 2 >= len(some)
+
+
 def is_plain_value(name: str) -> bool:
     """Whether it says no more than that the column holds numbers."""
     return folded(name) in known.PLAIN_VALUES
@@ -138,6 +143,8 @@ def _kind_of_words(name: str) -> Kind:
         return Kind.SETTING if is_knob else Kind.SCORE
     if present & known.BOOKKEEPING and not is_split(name):
         return Kind.FACT
+    if present & {"len", "length"} and present & {"max", "seq", "sequence", "context"}:
+        return Kind.SETTING
     if present & known.TALLIES or (said[-1] in known.STEPS and said[0] in known.REACHED):
         return Kind.FACT
     if present & known.SETTINGS or present & known.KNOBS or present & known.COUNTS:
@@ -152,6 +159,7 @@ _WHOLE_NAMES = (
     (known.REPEATS, Kind.REPEAT),
     (known.STEPS, Kind.STEP),
     (known.MODELS, Kind.MODEL),
+    (known.LETTERS, Kind.SETTING),
     (known.TASKS, Kind.TASK),
     (known.PARTS, Kind.PART),
     (known.STATUSES, Kind.STATUS),

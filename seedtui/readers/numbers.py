@@ -14,6 +14,7 @@ BLANK_AMONG_NUMBERS = (
 )
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\u200b\u200e\u200f\u2060\ufeff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _WRAPPED = re.compile(r"""(?:tensor|np\.\w+)\(([^,]+?)(?:, .*)?\)|\*\*(.+)\*\*|="(.+)"|'(.+)""")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
 _NUMERAL = re.compile(r"([+-]?)(\d[\d.,]*|[.,]\d+)(?:[eE]([+-]?\d{1,4}))? ?(%?)", re.ASCII)
@@ -43,7 +44,12 @@ def clean(text: str) -> str:
     """Without padding, colour codes and invisible characters, and with accents composed."""
     if text.isascii() and text.isprintable():
         return text.strip()
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
+    return unicodedata.normalize("NFC", printable(_INVISIBLE.sub("", text))).strip()
+
+
+def printable(text: str) -> str:
+    """A file name that is not UTF-8, or half an emoji in JSON, cannot be written out as it is."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def numeral(text: str) -> Numeral | None:

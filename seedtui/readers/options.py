@@ -74,7 +74,7 @@ class ReadOptions:
 
     def for_reading(self) -> "ReadOptions":
         """Without those that apply to finished Scores, or to several of them together."""
-        return replace(self, **{f.name: f.default for f in fields(self) if f.name in _ON_SCORES})
+        return self.updated(**dict.fromkeys(_ON_SCORES))
 
     def given(self) -> list[str]:
         return [f.name for f in fields(self) if getattr(self, f.name) != f.default]

@@ -129,6 +129,9 @@ def _with_pairs(scores: Scores, roles: Roles, options: ReadOptions) -> Roles:
     else:
         named_so = [*(pair.shifted for pair in roles.pairs), *filter(names.is_shifted, everything)]
         shifted = [n for n in dict.fromkeys(named_so) if any(comparable(n, one) for one in held)]
+    if not held and len(shifted) == len(everything):
+        # A pattern that takes in every score still leaves the one that is named as held-out.
+        shifted = [name for name in shifted if names.is_shifted(name) or not names.is_split(name)]
     shifted = [name for name in shifted if name not in held]
     if options.shifted and not shifted:
         raise SeedtuiError("--held-out and --shifted name the same score. Name two different ones.")

@@ -1,6 +1,7 @@
 """Any table as a DataFrame, with no meaning given to it: the input of a pipeline."""
 
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -24,15 +25,7 @@ _LABEL_WORDS = frozenset(
 )
 
 
-def read_table(
-    path: str | Path, *, as_text: Iterable[str] = (), strip: bool = True
-) -> pd.DataFrame:
-    """Every data row, in order. A column is numeric, or stripped text with NaN for blanks.
-
-    A column of numbers with a stray word is an error, unless its name says that it holds ids or
-    `as_text` names it: then it is text. `attrs["notes"]` says what was skipped or assumed.
-    Without `strip`, text keeps the spaces that follow it.
-    """
+def read_plain(path: str | Path, as_text: Iterable[str], strip: bool) -> pd.DataFrame:
     blob = Blob(str(path), read_bytes(path, str(path)), ReadOptions(), verbatim=True)
     grid = grid_of(parse(blob), blob.name, of_one_trial=True)
     if not len(grid):
@@ -61,7 +54,7 @@ def read_table(
 
 
 def _errors_read_as_blank(grid: Grid, column: str, blank: NDArray[np.bool_]) -> list[str]:
-    written = np.asarray(grid.columns[column], dtype=object)[blank] if blank.any() else []
+    written = compress(grid.columns[column], blank)
     errors = [cell for cell in written if clean(str(cell)).casefold() in SPREADSHEET_ERRORS]
     if not errors:
         return []

@@ -11,21 +11,22 @@ from seedtui.readers.folders import Progress, read_paths
 from seedtui.readers.formats import parse
 from seedtui.readers.grid import Grid
 from seedtui.readers.meaning import scores_of
+from seedtui.readers.numbers import printable
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.wording import listed
 from seedtui.scores import Scores
 
 
 def of_paths(paths: Sequence[Path], options: ReadOptions, on_progress: Progress | None) -> Scores:
-    name = listed(paths, 2)
+    name = printable(listed(paths, 2))
     if len(paths) == 1 and not paths[0].is_dir():
-        return of_bytes(read_bytes(paths[0], name), name, options)
+        return of_bytes(read_bytes(paths[0], name), name, options, paths[0])
     grid, notes = read_paths(paths, name, options, on_progress)
     return scores_of(grid, name, notes, options)
 
 
-def of_bytes(data: bytes, name: str, options: ReadOptions) -> Scores:
-    blob = Blob(name, data, options)
+def of_bytes(data: bytes, name: str, options: ReadOptions, path: Path | None = None) -> Scores:
+    blob = Blob(name, data, options, path=path)
     return scores_of(grid_of(parse(blob), name), name, blob.notes, options)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names
 from seedtui.readers.cells import Doubt
+from seedtui.readers.grouping import Grouping, Groups
 from seedtui.readers.names import Kind
 from seedtui.readers.unclear import UnclearRoles
 from seedtui.readers.wording import listed, named, option, quoted, spelled
@@ -18,7 +18,10 @@ from seedtui.readers.wording import listed, named, option, quoted, spelled
 
 @dataclass
 class Table:
-    """Each column of `frame` is numeric or categorical. Its index holds what `place` takes."""
+    """Each column of `frame` is numeric or categorical. Its index holds what `place` takes.
+
+    The frame is replaced, never changed in place: what is known of its groups would go stale.
+    """
 
     name: str
     frame: pd.DataFrame
@@ -28,6 +31,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     origin: str | None = None
     """In a table made from a folder, the column that holds each row's trial folder."""
+    _known: Grouping | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -44,12 +48,18 @@ class Table:
 
     def labels(self, column: str) -> list[str]:
         """Its distinct cells, as text."""
-        return [spelled(cell) for cell in self.frame[column].dropna().unique().tolist()]
+        cells = self.frame[column]
+        if self.is_numeric(column):
+            return [spelled(cell) for cell in cells.dropna().unique().tolist()]
+        if self.count([column]) - cells.hasnans < len(cells.cat.categories):
+            cells = cells.cat.remove_unused_categories()
+        return list(cells.cat.categories)
 
     def varies(self, column: str) -> bool:
         cells = self.frame[column]
         values = cells.to_numpy() if self.is_numeric(column) else cells.cat.codes.to_numpy()
-        return bool((values != values[0]).any() and cells.notna().any())
+        differs = (values[:1000] != values[0]).any() or (values != values[0]).any()
+        return bool(differs and (values[0] == values[0] or cells.notna().any()))
 
     def column(self, wanted: str, option_name: str) -> str:
         """The one column that an option names."""
@@ -82,46 +92,31 @@ class Table:
             f"{self.name}, {self.place(row)}, column {quoted(column)}: {problem}. {fix}"
         )
 
-    def groups(self, columns: Iterable[str]) -> NDArray[np.int64]:
+    def put(self, column: str, cells: Any) -> None:
+        self.frame = self.frame.assign(**{column: cells})
+
+    def groups(self, columns: Iterable[str]) -> NDArray[Any]:
         """A number for each row, the same where these columns are. Blank equals blank."""
-        combined, size = np.zeros(len(self.frame), np.int64), 1
-        for column in columns:
-            codes, count = _codes(self.frame[column])
-            if size * count >= 2**62:
-                combined, found = pd.factorize(combined)
-                size = len(found)
-            combined, size = combined * count + codes, size * count
-        return combined
+        return self._grouping().of(columns).codes
+
+    def numbered(self, columns: Iterable[str]) -> Groups:
+        """The same groups, numbered from 0 without gaps."""
+        return self._grouping().of(columns).packed()
 
     def count(self, columns: Iterable[str]) -> int:
         """How many different rows these columns hold."""
-        ordered = np.sort(self.groups(columns))
-        return int((ordered[1:] != ordered[:-1]).sum()) + 1
+        return self._grouping().of(columns).count
 
     def determines(self, columns: Iterable[str], column: str) -> bool:
-        columns = list(columns)
-        return self.count(columns) == self.count([*columns, column])
+        return self._grouping().determines(list(columns), column)
+
+    def _grouping(self) -> Grouping:
+        if self._known is None or self._known.frame is not self.frame:
+            self._known = Grouping(self.frame)
+        return self._known
 
 
 def free_name(name: str, taken: Container[str]) -> str:
     while name in taken:
         name += "_"
     return name
-
-
-def categories(labels: Iterable[str | None], codes: NDArray[Any]) -> "pd.Categorical[str]":
-    """`labels[codes]` as a column of text. A code of -1 and an empty label are blank."""
-    merged, found = pd.factorize(np.array([*(label or None for label in labels), None], object))
-    return pd.Categorical.from_codes(merged[codes], pd.Index(found, dtype=object))
-
-
-def _codes(cells: "pd.Series[Any]") -> tuple[NDArray[Any], int]:
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return cells.cat.codes.to_numpy().astype(np.int64) + 1, len(cells.cat.categories) + 1
-    values = cells.to_numpy()
-    if values.dtype.kind == "i" and len(values):
-        low, high = int(values.min()), int(values.max())
-        if high - low < 2**31:
-            return values.astype(np.int64) - low, high - low + 1
-    codes, found = pd.factorize(values)
-    return codes + 1, len(found) + 1

@@ -74,6 +74,7 @@ SPLITS = SHIFTED | (IN_DOMAIN - {"id"}) | TRAINING | frozenset(EVALUATION)
 FILLERS = _set("id idx index no nr num number name key type or path")
 DRAWS = _set("draw fold cvfold kfold outerfold resample bootstrap world")
 REPEATS = _set("run trial rep repeat repetition replicate replication replica version restart")
+REPEATS |= _set("cycle cvcycle")
 STEPS = _set("""
     step globalstep trainerglobalstep steps epoch iter iteration frame frames timestep timesteps
     totaltimesteps envsteps episode round update batch checkpoint ckpt
@@ -82,6 +83,7 @@ MODELS = _set("""
     model method algorithm algo alg agent arch architecture approach system variant estimator
     classifier regressor learner backbone network net condition config configuration
 """)
+LETTERS = _set("c k n topk")
 TASKS = _set("task dataset data env environment game benchmark corpus problem endpoint")
 PARTS = _set("""
     metric measure variable tag split set subset evalset testset evalsplit datasplit partition phase
@@ -104,24 +106,24 @@ SETTINGS = _set("""
     lr wd bs batch batchsize momentum dropout optimizer optimiser optim scheduler schedule warmup
     epochs layers layer depth width hidden heads units neurons dim dims channels filters kernel
     stride alpha beta beta1 beta2 gamma lambda eps epsilon tau sigma temperature temp l1 l2 reg
-    regularization activation pooling pool aggregation aggr agg reduction augmentation aug init
-    clip patience estimators trees leaves neighbors neighbours k c shots shot noise fraction frac
-    sparsity rank seq criterion solver accumulation
+    regularization activation pooling pool aggregation aggr agg reduction augmentation aug init clip
+    patience estimators trees leaves neighbors neighbours shots shot noise fraction frac sparsity
+    rank seq criterion solver accumulation
 """)
 TIMES = _set("""
     time times timestamp datetime date runtime walltime wallclock duration elapsed seconds second
     secs sec ms minutes mins hour hours hrs days latency throughput fps sps created updated started
     ended eta
 """)
-BOOKKEEPING = _set("""
+MACHINES = _set("host hostname node user username author owner device gpu gpus cuda cpu workers")
+BOOKKEEPING = MACHINES | _set("""
     id uuid uid hash sha commit git url uri path dir directory folder file filename output outdir
-    logdir host hostname node user username author owner pid port job device gpu gpus cuda cpu
-    workers notes note comment comments description tags sweep project entity log reason message
-    source index idx number unnamed version timestamp date time
+    logdir pid port job notes note remark remarks comment comments description tags sweep project
+    entity log reason message source index idx number unnamed version timestamp date time
 """)
 TALLIES = _set("""
-    samples examples instances count support tokens flos flops params parameters memory mem vram
-    bytes mb gb norm len length wandb
+    samples examples instances count correct support tokens flos flops params parameters memory mem
+    vram bytes mb gb norm len length wandb
 """)
 
 # Files
@@ -137,7 +139,18 @@ FILING = CONFIGS | _set("""
 """)
 """Words that name a file or a folder of results without saying which."""
 
+WRAPPERS = _set("results result metrics scores summary data runs trials records rows history")
+"""Keys that hold the results, and add nothing to their names."""
+
 # Cells
+
+DATA_SETS = _set("""
+    mnist fashionmnist fmnist cifar10 cifar100 svhn stl10 imagenet imagenet1k tinyimagenet celeba
+    coco voc cityscapes waterbirds camelyon17 pacs officehome cola sst2 mrpc stsb qqp mnli qnli rte
+    wnli snli hans squad boolq imdb agnews conll2003 wikitext2 wikitext103 mmlu gsm8k cora citeseer
+    pubmed esol freesolv bbbp bace tox21 hopper walker2d halfcheetah ant humanoid pong breakout
+""")
+"""Where nothing else says what a folder's name is, these are tasks rather than models."""
 
 SUMMARIES = _set("""
     mean means average averages avg median min minimum max maximum std sd stdev stddev sem se stderr

@@ -1,11 +1,12 @@
 """Puts the files of a tree together: each trial's scores, with its settings and its ids."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from seedtui.readers import names
+from seedtui.readers.documents import POSITION
 from seedtui.readers.folders.leaves import Leaf, Leaves
 from seedtui.readers.folders.places import (
     NUMBER,
@@ -21,7 +22,7 @@ from seedtui.readers.folders.places import (
 from seedtui.readers.folders.prefixes import add_prefixes, score_keys
 from seedtui.readers.folders.stacking import Stack
 from seedtui.readers.folders.walking import Listing, Parts
-from seedtui.readers.grid import Grid
+from seedtui.readers.grid import LEVEL, Grid
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.tokens import id_kind
@@ -56,10 +57,8 @@ def assemble(
         trial = trials.setdefault(key, _Trial(place, leaf.entry.given))
         trial.leaves.append(leaf)
         trial.configs += homes.configs_above(leaf.parts[:-1])
-    everything = [
-        *trials.values(),
-        *_without_results(list(trials.values()), leaves, listing, homes),
-    ]
+    everything = list(trials.values())
+    everything += _Latecomers(everything, homes).find(leaves, listing)
 
     stack = Stack(name, options.each_path)
     for trial in everything:
@@ -72,10 +71,11 @@ class _Homes:
 
     def __init__(self, leaves: Leaves, options: ReadOptions) -> None:
         self.configs: dict[Parts, list[Leaf]] = defaultdict(list)
-        self.loose: list[Leaf] = []
-        """Configurations that name their own trial, as `config_seed1.json` does."""
         for leaf in leaves.configs:
-            (self.loose if has_id(leaf.parts[-1:]) else self.configs[leaf.parts[:-1]]).append(leaf)
+            # One such as `config_seed1.json` is for its own trial, not for all in its folder.
+            if not has_id(leaf.parts[-1:]):
+                self.configs[leaf.parts[:-1]].append(leaf)
+        self.folders_are_models = LEVEL in options.model_col
         self.seeds: dict[Parts, set[str]] = defaultdict(set)
         for leaf in leaves.results:
             for column in leaf.of_kind(Kind.SEED):
@@ -95,14 +95,15 @@ class _Homes:
         if holds_sweeps:
             return len(parts)
         if (depth := deepest_id(parts)) is not None:
-            return max(depth, len(folder)) if folder in self.configs else depth
+            goes_deeper = folder in self.configs or self.folders_are_models
+            return max(depth, len(folder)) if goes_deeper else depth
         for depth in range(len(folder), 0, -1):
             if any(config.of_kind(Kind.SEED) for config in self.configs.get(folder[:depth], ())):
                 return depth
         is_a_model = (
             not folder and not names.is_split(meaningful(parts[-1])) and () not in self.configs
         )
-        return len(parts) if is_a_model or leaf.entry.is_named and not folder else len(folder)
+        return len(parts) if is_a_model or (leaf.entry.is_named and not folder) else len(folder)
 
 
 def _without_strays(results: Sequence[Leaf], homes: _Homes) -> tuple[list[Leaf], list[str]]:
@@ -112,11 +113,20 @@ def _without_strays(results: Sequence[Leaf], homes: _Homes) -> tuple[list[Leaf],
         return has_id(leaf.parts) or any(c.parts[:-1] for c in homes.configs_above(leaf.parts[:-1]))
 
     def names_a_score(leaf: Leaf) -> bool:
-        return bool(leaf.of_kind(Kind.SCORE)) or any(map(names.is_split, leaf.grid.columns))
+        scores = leaf.of_kind(Kind.SCORE)
+        if len(leaf.grid) > 1 and not leaf.of_kind(*_DESCRIBING, Kind.STEP, Kind.REPEAT):
+            # A `score` for each row, and nothing to say which trial's: the rows are examples.
+            scores = [
+                key
+                for key in scores
+                if not names.is_plain_value(key) or POSITION in leaf.grid.columns
+            ]
+        return bool(scores) or any(map(names.is_split, leaf.grid.columns))
 
     scored = [leaf for leaf in results if names_a_score(leaf)]
     has_trials = any(map(is_in_trial, scored or results))
-    kept, strays = [], []
+    kept: list[Leaf] = []
+    strays: list[Leaf] = []
     for leaf in results:
         is_outside = has_trials and not is_in_trial(leaf)
         if is_outside and len(leaf.grid) == 1 and len(leaf.parts) > 1:
@@ -130,53 +140,51 @@ def _without_strays(results: Sequence[Leaf], homes: _Homes) -> tuple[list[Leaf],
     return kept, [f"Skipped {files} with no trial's own scores: {shown}."]
 
 
-def _without_results(
-    trials: Sequence[_Trial], leaves: Leaves, listing: Listing, homes: _Homes
-) -> Iterator[_Trial]:
-    """The trials that left only a folder, a configuration or a damaged file.
+class _Latecomers:
+    """The trials that left only a folder, a configuration or a damaged file."""
 
-    A configuration in a tree of its own is handed to its trial on the way.
-    """
-    by_key = {trial.place.trial: trial for trial in trials}
-    by_ids: dict[Any, list[_Trial]] = defaultdict(list)
-    for trial in trials:
-        by_ids[trial.place.trial[0]].append(trial)
-    files = [leaf.parts for trial in trials for leaf in trial.leaves]
-    above_results = {parts[:depth] for parts in files for depth in range(len(parts))}
-    settled = {leaf.parts[: len(t.place.home)] for t in trials for leaf in t.leaves} - {()}
-    depths = {len(trial.place.home) for trial in trials}
-    found: dict[TrialKey, _Trial] = {}
+    def __init__(self, trials: Sequence[_Trial], homes: _Homes) -> None:
+        self.homes = homes
+        self.found: dict[TrialKey, _Trial] = {}
+        self.by_fields: dict[object, list[_Trial]] = defaultdict(list)
+        self.above_results: set[Parts] = set()
+        self.with_results: set[Parts] = set()
+        for trial in trials:
+            self.by_fields[trial.place.trial[0]].append(trial)
+            for leaf in trial.leaves:
+                self.above_results.update(leaf.parts[:depth] for depth in range(len(leaf.parts)))
+                self.with_results.add(leaf.parts[: len(trial.place.home)])
+        self.depths = {len(trial.place.home) for trial in trials}
 
-    def trial_at(parts: Parts, depth: int, given: str | None) -> _Trial | None:
-        home = parts[:depth]
-        if home in above_results or any(home[:at] in settled for at in range(1, depth + 1)):
-            return None
-        place = place_of(home, depth)
-        # In a parallel tree the label is that of a part, and the ids alone find the trial.
-        twins = [
-            t
-            for t in by_ids.get(place.trial[0], ())
-            if place.fields and set(t.place.trial[1]) <= set(place.trial[1])
-        ]
-        if known := by_key.get(place.trial) or next(iter(twins), None):
-            return known
-        return found.setdefault(
-            place.trial, _Trial(place, given, configs=homes.configs_above(home))
-        )
-
-    for leaf in leaves.configs:
-        depth = len(leaf.parts) if has_id(leaf.parts[-1:]) else len(leaf.parts) - 1
-        if has_id(leaf.parts) or leaf.of_kind(Kind.SEED) or depth in depths:
-            if trial := trial_at(leaf.parts, deepest_id(leaf.parts) or depth, leaf.entry.given):
+    def find(self, leaves: Leaves, listing: Listing) -> list[_Trial]:
+        """A configuration in a tree of its own is handed to its trial on the way."""
+        for leaf in leaves.configs:
+            depth = deepest_id(leaf.parts) or len(leaf.parts) - 1
+            is_a_trials = has_id(leaf.parts) or leaf.of_kind(Kind.SEED) or depth in self.depths
+            if is_a_trials and (trial := self._at(leaf.parts[:depth], leaf.entry.given)):
                 trial.configs.append(leaf)
-    for leaf in leaves.broken:
-        depth = deepest_id(leaf.parts) or len(leaf.parts) - 1
-        if depth in depths and (trial := trial_at(leaf.parts, depth, leaf.entry.given)):
-            trial.problem = leaf.problem
-    for folder in listing.folders:
-        if len(folder.parts) in depths and has_id(folder.parts[-1:]):
-            trial_at(folder.parts, len(folder.parts), folder.given)
-    yield from found.values()
+        for leaf in leaves.broken:
+            depth = deepest_id(leaf.parts) or len(leaf.parts) - 1
+            if depth in self.depths and (trial := self._at(leaf.parts[:depth], leaf.entry.given)):
+                trial.problem = leaf.problem
+        for folder in listing.folders:
+            if len(folder.parts) in self.depths and has_id(folder.parts[-1:]):
+                self._at(folder.parts, folder.given)
+        return list(self.found.values())
+
+    def _at(self, home: Parts, given: str | None) -> _Trial | None:
+        """None for a folder above or within a trial that has results."""
+        is_within = any(home[:depth] in self.with_results for depth in range(1, len(home)))
+        if is_within or home in self.above_results:
+            return None
+        place = place_of(home, len(home))
+        fields, labels = place.trial
+        # In a parallel tree one more label, that of the part, may stand before the same ids.
+        for trial in self.by_fields.get(fields, ()) if fields else ():
+            if set(trial.place.trial[1]) <= set(labels):
+                return trial
+        late = _Trial(place, given, configs=self.homes.configs_above(home))
+        return self.found.setdefault(place.trial, late)
 
 
 def _add(stack: Stack, trial: _Trial) -> None:

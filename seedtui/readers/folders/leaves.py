@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ class Leaf:
     def name(self) -> str:
         return "/".join(self.entry.parts)
 
-    @property
+    @cached_property
     def parts(self) -> Parts:
         """Its path without the suffix, and without Hydra's hidden folder."""
         *folders, file = self.entry.parts
@@ -64,7 +65,7 @@ class Leaves:
             else:
                 self._read_file(entry, name)
         except SeedtuiError as error:
-            if entry.is_named or isinstance(error, limits.PastLimit) and "MiB" not in str(error):
+            if entry.is_named or (isinstance(error, limits.PastLimit) and "MiB" not in str(error)):
                 raise
             # Text files are mostly logs and notes, and owe nobody a table.
             if split_suffix(name)[1] != ".txt" or not _RESULT_WORDS.isdisjoint(

@@ -57,9 +57,13 @@ def place_of(parts: Parts, depth: int) -> Place:
     """The first `depth` levels are the trial's home."""
     fields: dict[str, str] = {}
     read = [_read(component) for component in parts]
+    # In `16/3` only the last number counts runs. The first is more likely a batch size.
+    for at in range((deepest_id(parts) or 1) - 1):
+        if NUMBER in read[at].fields and _NUMBERED.fullmatch(parts[at]):
+            read[at] = Tokens({}, parts[at], "")
     for found in reversed(read):
         for key, value in found.fields.items():
-            if fields.get(key) != value or key == NUMBER:
+            if fields.get(key) != value:
                 fields[free_name(key, fields)] = value
     if stamp := " ".join(filter(None, (found.stamp for found in read[:depth]))):
         fields[STAMP] = stamp
@@ -82,7 +86,7 @@ def join_parallel_trees(places: Sequence[Place], keys: Sequence[Iterable[str]]) 
         scores: dict[str, set[str]] = defaultdict(set)
         for place, held in zip(places, keys, strict=True):
             if level < len(place.labels) and place.labels[level]:
-                scores[place.labels[level]].update(held)
+                scores[place.labels[level]].update(map(names.folded, held))
         division = _division(scores)
         for place in places:
             if level < len(place.labels) and place.labels[level] in division:

@@ -11,6 +11,7 @@ from seedtui.readers.folders.leaves import Leaf
 from seedtui.readers.folders.places import Place, TrialKey, meaningful
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import numeral
+from seedtui.readers.table import free_name
 
 Part = tuple[str, ...]
 
@@ -69,10 +70,7 @@ def add_prefixes(
 ) -> None:
     """Rename `acc` to `val_acc` and `ood_acc`, in every trial alike."""
     uses: dict[str, _Uses] = defaultdict(_Uses)
-    parts = [
-        () if leaf.of_kind(Kind.PART) else tuple(place.part)
-        for leaf, place in zip(leaves, places, strict=True)
-    ]
+    parts = [tuple(place.part) for place in places]
     for leaf, place, part, held in zip(leaves, places, parts, keys, strict=True):
         trial = place.trial
         for key in held:
@@ -83,12 +81,26 @@ def add_prefixes(
     sides_differ = len(sides) > 1 or bool(sides & known.SHIFTED)
     prefixes = {key: found.prefixes(key, sides_differ) for key, found in uses.items()}
     for leaf, part, held in zip(leaves, parts, keys, strict=True):
+        if named_within := leaf.of_kind(Kind.PART):
+            prefix = next(filter(None, (prefixes[key].get(part) for key in held)), "")
+            _add_column_of_part(leaf, prefix, named_within)
+            continue
         renamed = {key: _prefixed(prefixes[key].get(part, ""), key) for key in held}
         grid = leaf.grid
         grid.kinds |= {
             new: Kind.SCORE for key, new in renamed.items() if new != key and names.measure(key)
         }
         grid.columns = {renamed.get(key, key): cells for key, cells in grid.columns.items()}
+
+
+def _add_column_of_part(leaf: Leaf, prefix: str, named_within: list[str]) -> None:
+    """A long table takes the prefix as one more column, unless its own cells say as much."""
+    columns = leaf.grid.columns
+    said = {
+        word for key in named_within for cell in columns[key] for word in names.words(str(cell))
+    }
+    if not set(names.words(prefix)) <= said:
+        columns[free_name("subset", columns)] = [prefix] * len(leaf.grid)
 
 
 def _prefixed(prefix: str, key: str) -> str:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from seedtui.readers import limits, names
 from seedtui.readers.blobs import split_suffix
 from seedtui.readers.folders.places import Place
-from seedtui.readers.grid import GIVEN_PATH, Grid
+from seedtui.readers.grid import GIVEN_PATH, LEVEL, Grid
 from seedtui.readers.names import Kind
 from seedtui.readers.table import free_name
-from seedtui.readers.tokens import ID_KINDS
+from seedtui.readers.tokens import ID_KINDS, is_generated
 from seedtui.readers.wording import counted
 
 _EACH_PATH = {"model": Kind.MODEL, "draw": Kind.DRAW, "seed": Kind.SEED, None: Kind.FACT}
@@ -71,13 +72,18 @@ class Stack:
         self.add(Grid(outcome), "/".join(self._trials[-1][1].home))
 
     def notes(self) -> list[str]:
-        if not self._overruled:
-            return []
-        trials = counted(len(self._overruled), "trial")
-        return [
-            f"In {trials}, such as {self._overruled[0]}, the path names one seed and a file "
-            "another. The path's was used: check that the seed reached the program."
-        ]
+        notes = []
+        if self._overruled:
+            notes.append(
+                f"In {counted(len(self._overruled), 'trial')}, such as {self._overruled[0]}, the "
+                "path names one seed and a file another. The path's was used: check that the seed "
+                "reached the program."
+            )
+        if self._trials[0][2] and self.each_path is None and self._are_sweeps():
+            notes.append(
+                "The files were read as one table. If each is a model or a draw, add --each-path."
+            )
+        return notes
 
     def grid(self) -> Grid:
         limits.check_shape(self.name, self._length, len(self._pieces))
@@ -97,8 +103,8 @@ class Stack:
             return name
 
         given = [path for _, _, path in self._trials]
-        labels = self._labels()
-        if any(given) and (self.each_path or self._are_sweeps()):
+        by_path = bool(given[0] and (self.each_path or self._are_sweeps()))
+        if by_path:
             stands_for = _EACH_PATH[self.each_path]
             # What the user says a path is outranks a column that claims the same role.
             for key in columns:
@@ -108,9 +114,9 @@ class Stack:
                 ):
                     self.kinds[key] = Kind.FACT
             add(GIVEN_PATH, _told_apart(given), stands_for)
-            labels = self._labels(below_given=True)
-        if len(set(labels)) > 1:
-            add("folder", labels, Kind.UNKNOWN)
+        levels = self._levels(by_path)
+        for number, (labels, kind) in enumerate(levels, 1):
+            add(f"{LEVEL}{number}" if len(levels) > 1 else LEVEL, labels, kind)
         origin = add("source", ["/".join(place.home) for _, place, _ in self._trials], Kind.FACT)
         return Grid(columns, kinds=self.kinds, origin=origin, locate=self._locate)
 
@@ -120,13 +126,26 @@ class Stack:
             len(grid) > 1 and Kind.SEED in map(names.kind, grid.columns) for _, grid in self._files
         )
 
-    def _labels(self, below_given: bool = False) -> list[str]:
-        said = [
-            [*filter(None, place.labels[given.count("/") + 1 if below_given and given else 0 :])]
+    def _levels(self, below_given: bool) -> list[tuple[list[str], Kind]]:
+        """The labels at each level of the trials' paths that are not all the same."""
+        homes = [
+            place.labels[given.count("/") + 1 if below_given and given else 0 :]
             for _, place, given in self._trials
         ]
-        everywhere = set(said[0]).intersection(*said)
-        return ["/".join(label for label in labels if label not in everywhere) for labels in said]
+        everywhere = {"", *set(homes[0]).intersection(*homes)}
+        said = [[label for label in labels if label not in everywhere] for labels in homes]
+        levels = []
+        for at, level in enumerate(zip_longest(*said, fillvalue="")):
+            # A folder that holds a seed's folder is a model, even if it holds only one.
+            holds_trials = all(
+                labels[at : at + 1] != home[-1:] for labels, home in zip(said, homes, strict=True)
+            )
+            is_model = holds_trials and not names.are_data_sets(list(set(level)))
+            is_model = is_model and not any(
+                is_generated(label) or names.is_split(label) for label in set(level)
+            )
+            levels.append((list(level), Kind.MODEL if is_model else Kind.UNKNOWN))
+        return levels
 
     def _locate(self, row: int) -> str:
         at = bisect_right(self._starts, row) - 1

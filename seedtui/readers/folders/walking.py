@@ -13,6 +13,7 @@ from seedtui.ids import natural_key
 from seedtui.readers import limits
 from seedtui.readers.blobs import split_suffix
 from seedtui.readers.formats import SUFFIXES
+from seedtui.readers.numbers import printable
 
 Parts = tuple[str, ...]
 
@@ -55,7 +56,7 @@ def list_paths(paths: Sequence[Path], on_found: Callable[[int], None] = lambda _
     shared = Path(os.path.commonpath(absolute))
     walk = _Walk(on_found)
     for path in absolute:
-        parts = path.relative_to(shared).parts
+        parts = tuple(map(printable, path.relative_to(shared).parts))
         given = "/".join(parts) if len(paths) > 1 else None
         if path.is_dir():
             walk.folder(Entry(str(path), parts, given), 0)
@@ -108,7 +109,9 @@ class _Walk:
         self.listing.marks.append((entry.path, 0, 0))
         for child in children:
             self._child(
-                child, entry._replace(path=child.path, parts=(*entry.parts, child.name)), depth
+                child,
+                entry._replace(path=child.path, parts=(*entry.parts, printable(child.name))),
+                depth,
             )
 
     def _children(self, path: str) -> list[os.DirEntry[str]]:
@@ -145,8 +148,10 @@ class _Walk:
         elif "tfevents" in child.name:
             self.listing.has_event_files = True
         elif suffix in SUFFIXES and not _NOT_RESULT_FILES.fullmatch(stem):
-            # Outside a run, meta.yaml describes an MLflow experiment.
-            if child.name != "meta.yaml" or not Path(child.path).parent.name.isdigit():
+            describes_experiment = (
+                child.name == "meta.yaml" and Path(child.path).parent.name.isdigit()
+            )
+            if not describes_experiment:
                 self.file(entry)
 
     def _mlflow_run(self, entry: Entry) -> None:

@@ -11,6 +11,7 @@ from seedtui.readers.wording import quoted
 
 _PAIR = re.compile(r"([^\W\d][^=:,;|\t]{0,99}?)\s*[=:](?!=)\s*(.*)")
 _SHORT_PAIR = re.compile(r"([^\W\d][\w./@-]{0,99}) ?[=:] ?([^\s=;|]+?)(?:[,;|]?\s+|[,;|](?=\D)|$)")
+_LOG_LINE = re.compile(r"(epoch|step|iter\w*) \[?\d", re.IGNORECASE)
 _REMARK = ("#", ";", "[", "*", "=", "-")
 
 
@@ -26,6 +27,8 @@ def _read(blob: Blob) -> Document:
     limits.check_bytes(blob.name, len(blob.utf8), limits.MAX_DOCUMENT_BYTES)
     records: list[dict[str, str]] = [{}]
     for number, line in _lines(blob.utf8.decode()):
+        if _LOG_LINE.match(line):
+            raise SeedtuiError(f"{blob.name} is a training log. Save its scores as CSV or JSON.")
         pairs = _pairs(line)
         if not pairs and any(character.isdigit() for character in line) and records[0]:
             raise SeedtuiError(

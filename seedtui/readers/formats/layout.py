@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from seedtui.errors import SeedtuiError
@@ -35,13 +35,14 @@ def grid_of_rows(rows: Sequence[Row], blob: Blob) -> Grid:
     header = find_header(rows[:SAMPLE_ROWS], blob.name)
     blob.notes += header.notes
     named_width = max(at + 1 for at, name in enumerate(header.names) if UNNAMED not in name)
-    body, remarks = [], []
+    body: list[Row] = []
+    remarks: list[Row] = []
     for row in rows[header.rows_above_data :]:
-        if len(row.cells) == 1 < named_width and numeral(row.cells[0].strip()) is None:
-            remarks.append(row.line)
-        elif row.cells[0].startswith("# ") and not blob.verbatim:
-            remarks.append(row.line)
-        elif named_width <= len(row.cells) == len(header.names) or _fits(row, header, named_width):
+        if _is_remark(row, named_width, blob.verbatim):
+            remarks.append(row)
+        elif remarks and not remarks[-1].cells[0].startswith("#"):
+            raise heading_among_rows(blob.name, f"line {remarks[-1].line}", remarks[-1].cells[0])
+        elif len(row.cells) == len(header.names) or _fits(row, header, named_width):
             body.append(row)
         else:
             raise SeedtuiError(
@@ -50,12 +51,28 @@ def grid_of_rows(rows: Sequence[Row], blob: Blob) -> Grid:
                 "line. A cell that holds the separator, such as 0,843, needs quotes."
             )
     if remarks:
-        blob.notes.append(f"Skipped {counted(len(remarks), 'remark')}, at line {listed(remarks)}.")
+        lines = listed(row.line for row in remarks)
+        blob.notes.append(f"Skipped {counted(len(remarks), 'remark')}, at line {lines}.")
     limits.check_shape(blob.name, len(body), len(header.names))
     cells = list(zip_longest(*(row.cells for row in body), fillvalue=""))
     cells += [("",) * len(body)] * (len(header.names) - len(cells))
     columns: dict[str, Any] = dict(zip(header.names, cells, strict=False))
     return Grid(columns, [row.line for row in body])
+
+
+def heading_among_rows(name: str, place: str, text: str) -> SeedtuiError:
+    """Skipping it would pool the rows that it sets apart."""
+    return SeedtuiError(
+        f"{name}, {place}: {quoted(text)} stands alone among the rows. If it names the rows "
+        "below, give it a column of its own. If not, remove it."
+    )
+
+
+def _is_remark(row: Row, width: int, verbatim: bool) -> bool:
+    first = row.cells[0]
+    if len(row.cells) == 1 < width:
+        return numeral(first.strip()) is None
+    return first.startswith("# ") and not verbatim
 
 
 def _fits(row: Row, header: Header, named_width: int) -> bool:
@@ -107,12 +124,11 @@ def _names_groups(above: list[str], header: list[str], sample: "_Sample") -> boo
 
 def _joined(groups: list[str], header: list[str]) -> list[str]:
     """A group's name stands over its first column only."""
-    pairs = list(zip_longest(groups, header, fillvalue=""))
-    spread = accumulate((group for group, _ in pairs), lambda last, group: group or last)
-    return [
-        f"{group} {name}".strip() if name else own
-        for group, (own, name) in zip(spread, pairs, strict=True)
-    ]
+    joined, group = [], ""
+    for above, name in zip_longest(groups, header, fillvalue=""):
+        group = above or group
+        joined.append(f"{group} {name}".strip() if name else above)
+    return joined
 
 
 class _Sample:
@@ -140,7 +156,7 @@ class _Sample:
 
     def _is_data(self, row: int) -> bool:
         numbers, words = self.numbers[row] & self.numeric, self.words[row] & self.numeric
-        return len(numbers) > len(words) and self._is_full(row)
+        return len(numbers) > len(words) and len(numbers) * 2 > len(self.numeric)
 
     def _is_full(self, row: int) -> bool:
         return sum(map(bool, self.rows[row])) * 2 > len(self.used)
@@ -149,10 +165,13 @@ class _Sample:
         full = [row for row in range(len(self.rows)) if self._is_full(row)]
         if not self.numeric:
             return full[0] if full else 0
-        above = [row for row in full if row < self.first_data and self.words[row]]
+        above = [row for row in full if row < self.first_data and self._could_be_names(row)]
         if above:
             return max(above, key=self._likeness_to_header)
         return self.first_data if self._has_numbers_for_names(self.first_data) else None
+
+    def _could_be_names(self, row: int) -> bool:
+        return bool(self.words[row] & self.numeric) or not self.numbers[row]
 
     def _likeness_to_header(self, row: int) -> tuple[int, int, int]:
         cells = self.rows[row]

@@ -48,7 +48,7 @@ def _sheets(blob: Blob) -> dict[str, list[Row]]:
         book = openpyxl.load_workbook(io.BytesIO(blob.data), read_only=True, data_only=True)
         for sheet in book.worksheets:
             # The size that a sheet declares is often wrong.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             rows = [
                 Row(line, [_text(cell) for cell in cells])
                 for line, cells in enumerate(sheet.iter_rows(values_only=True), 1)

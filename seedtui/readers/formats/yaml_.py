@@ -8,6 +8,7 @@ from seedtui.readers.blobs import Blob
 from seedtui.readers.formats.base import Format
 from seedtui.readers.grid import Document
 
+_SUFFIXES = (".yaml", ".yml")
 _VALUES_A_BYTE = 20
 """Aliases can make a few lines stand for billions of values."""
 
@@ -50,4 +51,4 @@ def _check_size(blob: Blob, loader: Any) -> None:
             raise limits.PastLimit(blob.name, limit, "Write it without aliases.")
 
 
-FORMAT = Format((".yaml", ".yml"), lambda blob: blob.suffix in FORMAT.suffixes, _read)
+FORMAT = Format(_SUFFIXES, lambda blob: blob.suffix in _SUFFIXES, _read)

@@ -39,7 +39,8 @@ def _seeds(columns: Columns, scores: Scores) -> str:
     if not columns.seed_is_stand_in:
         return f"seeds from {quoted(columns.seed)}"
     each = "row" if columns.seed.rstrip("_") == ROW else quoted(columns.seed)
-    return f"no seed is recorded, so each {each} stands for one"
+    cause = "the seed never changes" if columns.has_fixed_seed else "no seed is recorded"
+    return f"{cause}, so each {each} stands for one"
 
 
 def _step(column: str, options: ReadOptions) -> str:

@@ -8,6 +8,7 @@ class Columns:
     seed: str | None = None
     seed_is_stand_in: bool = False
     """Whether the seed's column only counts runs, folds or rows."""
+    has_fixed_seed: bool = False
     draw: str | None = None
     models: list[str] = field(default_factory=list)
     """Their values name a model as they stand: `bert`."""

@@ -9,15 +9,17 @@ from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.table import Table
 from seedtui.readers.unclear import UnclearRoles
-from seedtui.readers.wording import named
+from seedtui.readers.wording import named, option, quoted
 
 
 def step_columns(table: Table, columns: Columns, options: ReadOptions) -> list[str]:
     """The columns that may count steps, the finest first. `settle` decides if they do."""
     found = [column for column in table.of_kind(Kind.STEP) if column not in columns.taken]
     for column in (*columns.steps, *found):
-        numbers_in(table, column)
-    found.sort(key=lambda column: (-table.count([column]), -table.frame[column].max()))
+        if not table.is_numeric(column):
+            table.put(column, numbers_in(table, column))
+    if len(found) > 1:
+        found.sort(key=lambda column: (-table.count([column]), -table.frame[column].max()))
     if options.at is not None and not columns.steps:
         # `--at 3` beside both epochs and steps means the one that has a 3.
         found.sort(key=lambda column: options.at not in table.labels(column))
@@ -40,7 +42,7 @@ def settle(table: Table, columns: Columns, options: ReadOptions) -> None:
                 {"step_col": numeric},
             )
         return
-    if table.origin or asked or _is_regular(table, columns.steps):
+    if columns.settings and (table.origin or asked or _is_regular(table, columns.steps)):
         _free_logged_settings(table, columns)
     of_curve = [*columns.of_trial, *columns.parts]
     has_curves = table.count(columns.of_value) > table.count(of_curve)
@@ -72,8 +74,13 @@ def _free_logged_settings(table: Table, columns: Columns) -> None:
         logged = table.only(table.frame[column].notna().to_numpy())
         follows_steps = logged.determines(moments, column) and not table.determines(fixed, column)
         # Settings that were each trained for their own length also differ with the step.
-        is_long = table.origin or table.count([*fixed, *columns.steps]) >= 3 * table.count(fixed)
+        is_long = table.origin or table.count([*fixed, *columns.steps]) > 2 * table.count(fixed)
         if follows_steps and is_long and names.folded(column) != "epochs":
+            if not table.origin:
+                table.notes.append(
+                    f"{quoted(column)} changes with the step, and was taken for a schedule. "
+                    f"If it separates models, add {option('model_col', column)}."
+                )
             columns.settings.remove(column)
             columns.facts.append(column)
         else:

@@ -32,9 +32,9 @@ def retried(table: Table, columns: Columns, finished: NDArray[np.bool_]) -> NDAr
 
 
 def check(table: Table, columns: Columns, observed: Mapping[str, Observed]) -> None:
-    moments = table.groups(columns.of_value)
-    if table.count(columns.of_value) == len(moments):
+    if table.count(columns.of_value) == len(table.frame):
         return
+    moments = table.groups(columns.of_value)
     # A log that resumed from a checkpoint repeats its steps, and the later line is the true one.
     logs = table.groups([table.origin]) if table.origin and columns.steps else None
     copies = np.zeros(len(moments), bool)

@@ -24,7 +24,8 @@ def identify(table: Table, options: ReadOptions) -> Columns:
     columns = _from_options(table, options)
     columns.statuses = [c for c in _free(table, columns) if statuses.is_status(table, c)]
     for column in _free(table, columns):
-        table.kinds[column] = _kind_by_cells(table, column)
+        by_cells = _kind_by_numbers if table.is_numeric(column) else _kind_by_text
+        table.kinds[column] = by_cells(table, column)
     seeds.choose(table, columns)
     columns.scores += _free(table, columns, Kind.SCORE)
     columns.facts += _free(table, columns, Kind.FACT)
@@ -81,34 +82,44 @@ def _from_options(table: Table, options: ReadOptions) -> Columns:
     return columns
 
 
-def _kind_by_cells(table: Table, column: str) -> Kind:
-    """What a name promises, the cells may not bear out: `loss` can hold "hinge"."""
+def _kind_by_numbers(table: Table, column: str) -> Kind:
+    """What a name promises, the cells may not bear out: `id` can hold an in-domain score."""
+    kind, name = table.kind(column), names.folded(column)
+    if table.kinds.get(column) is Kind.UNKNOWN:
+        return Kind.SETTING  # The name of a folder or a key, which happens to be a number.
+    if name == "precision" and set(table.frame[column].unique()) <= {8, 16, 32, 64}:
+        return Kind.SETTING
+    if kind is Kind.PART:
+        if names.measure(column):
+            return Kind.SCORE
+        return Kind.DRAW if _is_whole(table, column) else Kind.SETTING
+    is_a_guess = column not in table.kinds and (kind in (Kind.MODEL, Kind.TASK) or name == "id")
+    if kind is Kind.STATUS or (is_a_guess and not _is_whole(table, column)):
+        return Kind.UNKNOWN
+    return Kind.FACT if kind is Kind.UNKNOWN and _holds_unix_times(table, column) else kind
+
+
+def _kind_by_text(table: Table, column: str) -> Kind:
+    """`loss` can hold "hinge"."""
     kind = table.kind(column)
-    if table.is_numeric(column):
-        if kind is Kind.PART:
-            return Kind.DRAW if _is_whole(table, column) else _kind_of_fractions(column)
-        if kind in (Kind.MODEL, Kind.TASK, Kind.STATUS) and not _is_whole(table, column):
-            return Kind.UNKNOWN if column not in table.kinds else kind
-        if kind is Kind.UNKNOWN and _holds_unix_times(table, column):
-            return Kind.FACT
-        return Kind.UNKNOWN if kind is Kind.STATUS else kind
     if kind is Kind.SCORE:
         is_numbers = column in table.doubts or any(
             map(_STARTS_AS_NUMBER.match, table.labels(column))
         )
         return kind if is_numbers else Kind.SETTING
-    if kind is Kind.UNKNOWN and column in table.doubts:
-        fractions = sum("." in label or "," in label for label in table.labels(column))
-        return Kind.SCORE if fractions * 2 > len(table.labels(column)) else kind
     if kind is Kind.STEP and column in table.doubts:
         return kind
-    if kind in (Kind.STEP, Kind.STATUS) or column.startswith(UNNAMED):
-        kind = Kind.UNKNOWN
-    return Kind.FACT if kind is Kind.UNKNOWN and labels.are_times(table, column) else kind
-
-
-def _kind_of_fractions(column: str) -> Kind:
-    return Kind.SCORE if names.measure(column) else Kind.SETTING
+    if kind not in (Kind.UNKNOWN, Kind.STEP, Kind.STATUS) and not column.startswith(UNNAMED):
+        return kind
+    found = table.labels(column)
+    if column in table.doubts and sum("." in text or "," in text for text in found) * 2 > len(
+        found
+    ):
+        return Kind.SCORE
+    is_remarks = column not in table.kinds and table.frame[column].isna().mean() >= 0.5
+    if is_remarks or labels.are_times(found):
+        return Kind.FACT
+    return Kind.TASK if names.are_data_sets(found) else Kind.UNKNOWN
 
 
 def _is_whole(table: Table, column: str) -> bool:
@@ -129,6 +140,8 @@ def _place_unknown_numbers(table: Table, columns: Columns) -> None:
     counts = {column: table.count([column]) for column in unknown if column not in sure}
     # The one with the most values is the last that could be a setting, and something must score.
     doubtful = sorted(counts, key=counts.__getitem__)[: None if sure else -1]
+    is_search = any(names.folded(c) in ("trial", "trialid", "number") for c in table.columns)
+    is_search &= columns.seed is None or columns.seed_is_stand_in
     for column in doubtful:
         leads = first_score is not None and table.columns.index(column) < first_score
         if _is_counter(table, column):
@@ -137,7 +150,7 @@ def _place_unknown_numbers(table: Table, columns: Columns) -> None:
             is_share = 0 <= table.frame[column].iloc[0] <= 1
             if leads or not is_share:
                 columns.facts.append(column)
-        elif _is_swept(table, columns, column, leads):
+        elif _is_swept(table, columns, column, leads) or (leads and is_search):
             columns.settings.append(column)
         elif leads and _is_whole(table, column):
             columns.facts.append(column)

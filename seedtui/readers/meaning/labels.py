@@ -8,9 +8,11 @@ import pandas as pd
 
 from seedtui.readers import names
 from seedtui.readers import vocabulary as known
+from seedtui.readers.cells import categories
+from seedtui.readers.grid import LEVEL
 from seedtui.readers.meaning.columns import Columns
 from seedtui.readers.names import Kind
-from seedtui.readers.table import Table, categories
+from seedtui.readers.table import Table
 from seedtui.readers.tokens import tidied
 from seedtui.readers.wording import named, quoted, spelled
 
@@ -22,8 +24,8 @@ _BEFORE_NUMBER = r"(?i)(?:(?<![a-z])(?:seed|run|fold|s|r)[ _=-]?)?(?<![\d.])0*"
 _SWITCHES = frozenset(["true", "false", "yes", "no", "on", "off", "none", "null"])
 
 
-def are_times(table: Table, column: str) -> bool:
-    return all(map(_TIME.match, table.labels(column)[:100]))
+def are_times(labels: list[str]) -> bool:
+    return all(map(_TIME.match, labels[:100]))
 
 
 def place(table: Table, columns: Columns, column: str) -> None:
@@ -55,10 +57,10 @@ def _names_runs(table: Table, columns: Columns, column: str) -> bool:
             return not table.varies(column)
     if seed not in echoed and not (draw in echoed and table.determines([draw or ""], column)):
         return False
-    if not known.BOOKKEEPING.isdisjoint(names.words(column)[-1:]):
+    if not column.startswith(LEVEL) and not known.BOOKKEEPING.isdisjoint(names.words(column)[-1:]):
         return True
     # Where no seed is recorded, a name may be all that tells two models apart.
-    if columns.seed_is_stand_in and names.folded(column) in ("name", "runname", "folder"):
+    if columns.seed_is_stand_in and names.folded(column).startswith(("name", "runname", LEVEL)):
         return False
     said = {table.kind(column), names.kind(names.bare(column).rsplit(".", 1)[-1])}
     return (
@@ -79,7 +81,7 @@ def _strip_number(table: Table, column: str, other: str) -> bool:
     if len(set(stripped.values())) == len(stripped):
         return False
     cells = table.frame[column].cat
-    table.frame[column] = categories(map(stripped.get, cells.categories), cells.codes.to_numpy())
+    table.put(column, categories(map(stripped.get, cells.categories), cells.codes.to_numpy()))
     return True
 
 
@@ -108,10 +110,10 @@ def _merge_spellings(table: Table, columns: Columns, column: str) -> None:
         usual.setdefault(_spelling(label), label)
     merged = {label: usual[_spelling(label)] for label in written.cat.categories}
     before = table.count(columns.of_value)
-    table.frame[column] = categories(merged.values(), written.cat.codes.to_numpy())
+    table.put(column, categories(merged.values(), written.cat.codes.to_numpy()))
     repeats_are_seeds = columns.seed is None and before < len(written)
     if not repeats_are_seeds and table.count(columns.of_value) < before:
-        table.frame[column] = written.array
+        table.put(column, written.array)
         return
     changed = [f"{quoted(old)} as {quoted(new)}" for old, new in merged.items() if old != new]
     table.notes.append(f"In {quoted(column)}, read {', '.join(changed[:6])}.")
@@ -124,7 +126,7 @@ def _fill_down(table: Table, column: str) -> None:
     heads = np.flatnonzero(filled)
     is_merged = filled[0] and not filled.all() and (np.diff([*heads, len(cells)]) > 1).all()
     if is_merged and table.kind(column) in (Kind.MODEL, Kind.TASK):
-        table.frame[column] = cells.ffill().array
+        table.put(column, cells.ffill().array)
         table.notes.append(f"A blank under {named([column])} was read as the name above it.")
 
 
@@ -150,4 +152,4 @@ def _fill_unscored(table: Table, columns: Columns) -> None:
         source = agreed.set_index("group")["row"].reindex(groups).to_numpy()
         rows = np.flatnonzero(~scored & frame[column].isna().to_numpy() & ~np.isnan(source))
         cells[rows] = cells[source[rows].astype(np.int64)]
-        table.frame[column] = cells
+        table.put(column, cells)

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.readers import names
+from seedtui.readers.cells import categories
 from seedtui.readers.meaning.columns import Columns
 from seedtui.readers.names import Kind
-from seedtui.readers.table import Table, categories, free_name
+from seedtui.readers.table import Table, free_name
 from seedtui.readers.wording import spelled
 from seedtui.roles import Model
 
@@ -57,19 +57,18 @@ def name_models(
     table: Table, columns: Columns, rows: NDArray[Any] | slice
 ) -> tuple["pd.Categorical[str]", dict[str, Model]]:
     """The model of each of `rows`, and what is known of each model."""
-    codes = pd.factorize(table.groups(columns.of_model)[rows])[0]
-    firsts = np.empty(codes.max() + 1, np.int64)
-    firsts[codes[::-1]] = np.arange(len(table.frame))[rows][::-1]
+    groups = table.numbered(columns.of_model)
+    codes, examples = groups.codes[rows], groups.last_rows()
     cells = {
-        column: [spelled(cell) for cell in table.frame[column].iloc[firsts].tolist()]
+        column: [spelled(cell) for cell in table.frame[column].iloc[examples].tolist()]
         for column in columns.of_model
     }
     models: dict[str, Model] = {}
-    for at in range(len(firsts)):
+    for at in range(len(examples)):
         settings = {names.bare(column): cells[column][at] or "none" for column in columns.settings}
         said = [cells[column][at] for column in columns.models]
         name = ", ".join([*filter(None, said), *map("=".join, settings.items())])
         task = ", ".join(filter(None, (cells[column][at] for column in columns.tasks)))
-        name = " on ".join(filter(None, [name, task])) or ("unnamed" if len(firsts) > 1 else "")
+        name = " on ".join(filter(None, [name, task])) or ("unnamed" if len(examples) > 1 else "")
         models[free_name(name, models)] = Model(settings, task)
     return categories(models, codes), {name: model for name, model in models.items() if name}

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.readers import names
@@ -96,12 +95,14 @@ def _could_be_a_score(name: str, options: ReadOptions) -> bool:
 def _rows_of_parts(table: Table, columns: Columns) -> dict[str, NDArray[Any]]:
     if not columns.parts:
         return {"": np.arange(len(table.frame))}
-    codes = pd.factorize(table.groups(columns.parts))[0]
-    order = np.argsort(codes, kind="stable")
+    groups = table.numbered(columns.parts)
+    # A stable sort of 16-bit numbers is a radix sort.
+    order = np.argsort(groups.codes.astype(np.min_scalar_type(groups.size)), kind="stable")
+    pieces = np.split(order, np.cumsum(np.bincount(groups.codes))[:-1])
     # The split comes before the measure, whichever column comes first: `val_acc`.
     ordered = sorted(columns.parts, key=lambda c: any(map(names.measure, table.labels(c))))
     parts: dict[str, NDArray[Any]] = {}
-    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+    for rows in sorted(pieces, key=lambda rows: rows[0]):
         labels = (spelled(table.frame[column].iloc[rows[0]]) for column in ordered)
         parts[free_name("_".join(filter(None, labels)), parts)] = rows
     return parts

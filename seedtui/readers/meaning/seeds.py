@@ -1,24 +1,27 @@
 """Finds the seed and the draw, or what stands in for a seed where none was recorded."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
 from seedtui.readers import names
 from seedtui.readers import vocabulary as known
+from seedtui.readers.cells import categories
 from seedtui.readers.documents import POSITION
 from seedtui.readers.grid import GIVEN_PATH
 from seedtui.readers.meaning.columns import Columns
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
-from seedtui.readers.table import Table, categories
-from seedtui.readers.tokens import id_kind, is_generated, tokens
+from seedtui.readers.table import Table
+from seedtui.readers.tokens import Tokens, id_kind, is_generated, tokens
 from seedtui.readers.unclear import UnclearRoles
 from seedtui.readers.wording import counted, named, option
 
 ROW = "row"
 _COUNTED = re.compile(r"(\D*)(\d{1,18})(\D*)")
+_ENDS_IN_NUMBER = re.compile(r"(.+)[ _-][sr]?(\d{1,9})")
 _MOST_LABELS = 200_000
 
 
@@ -33,6 +36,8 @@ def choose(table: Table, columns: Columns) -> None:
         if not table.is_numeric(column):
             _see_if_it_counts_runs(table, column, has_seeds=bool(columns.seed or free(Kind.SEED)))
 
+    if POSITION in free(Kind.UNKNOWN) and {"loss", "val_loss"} <= set(table.columns):
+        table.kinds[POSITION] = Kind.STEP  # The history that Keras returns.
     columns.seed = columns.seed or _named_seed(
         table, [c for c in free(Kind.SEED) if table.varies(c)]
     )
@@ -44,6 +49,7 @@ def choose(table: Table, columns: Columns) -> None:
         stand_ins = [c for c in (*free(Kind.REPEAT), *folds, *listed) if table.varies(c)]
         if stand_ins:
             columns.seed, columns.seed_is_stand_in = _stand_in(table, stand_ins), True
+            columns.has_fixed_seed = bool(free(Kind.SEED))
         else:
             columns.seed = next(iter(free(Kind.SEED)), None)
     columns.draw = columns.draw or next(
@@ -76,9 +82,8 @@ def _split_off_ids(table: Table, column: str) -> None:
     if table.is_numeric(column) or len(table.frame[column].cat.categories) > _MOST_LABELS:
         return
     labels = list(table.frame[column].cat.categories)
-    if not any(tokens(label).ids for label in labels[:100]):
-        return
-    found = [tokens(label) for label in labels]
+    is_spelled_out = any(tokens(label).ids for label in labels[:100])
+    found = [tokens(label) for label in labels] if is_spelled_out else _numbered_alike(labels)
     if sum(bool(one.ids) for one in found) * 2 <= len(found):
         return
     if not any(one.label or len(one.fields) > 1 for one in found):
@@ -90,8 +95,20 @@ def _split_off_ids(table: Table, column: str) -> None:
         if not names.matching(key, table.columns) or key == column:
             added = table.add(key, categories([one.fields.get(key) for one in found], codes))
             table.kinds[added] = id_kind(key) or Kind.SETTING
-    table.frame[column] = categories([one.label for one in found], codes)
+    table.put(column, categories([one.label for one in found], codes))
     table.kinds[column] = Kind.MODEL
+
+
+def _numbered_alike(labels: list[str]) -> list[Tokens]:
+    """`bert_1` to `bert_3` beside `t5_1` to `t5_3` are three runs of two models."""
+    matches = list(takewhile(bool, map(_ENDS_IN_NUMBER.fullmatch, labels)))
+    found = [(match[1], match[2]) for match in matches if match]
+    stems, numbers = {stem for stem, _ in found}, {int(number) for _, number in found}
+    if not 1 < len(stems) <= len(labels) / 3 or len(labels) != len(stems) * len(numbers):
+        return []
+    if len(found) < len(labels) or max(numbers) - min(numbers) >= len(numbers):
+        return []
+    return [Tokens({"run": number}, stem, "") for stem, number in found]
 
 
 def _see_if_it_counts_runs(table: Table, column: str, has_seeds: bool) -> None:
@@ -185,7 +202,10 @@ def _number_rows(table: Table, columns: Columns) -> None:
     turns = (
         pd.Series(np.arange(len(table.frame))).groupby(table.groups(columns.of_value)).cumcount()
     )
-    trials = table.groups(columns.of_trial) * (turns.max() + 1) + turns.to_numpy()
+    trials = (
+        table.numbered(columns.of_trial).codes.astype(np.int64) * (turns.max() + 1)
+        + turns.to_numpy()
+    )
     columns.seed, columns.seed_is_stand_in = table.add(ROW, pd.factorize(trials)[0] + 1), True
 
 

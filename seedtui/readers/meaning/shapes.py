@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from seedtui.readers import names
 from seedtui.readers import vocabulary as known
+from seedtui.readers.cells import categories
 from seedtui.readers.meaning.values import numbers_in
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
-from seedtui.readers.table import Table, categories, free_name
+from seedtui.readers.table import Table, free_name
 from seedtui.readers.tokens import id_kind, tokens
 from seedtui.readers.wording import named
 
@@ -52,7 +54,7 @@ def _unstack_chart(table: Table) -> bool:
 
 
 def _unstack_seeds(table: Table, options: ReadOptions) -> None:
-    has_seeds = any(map(table.varies, table.of_kind(Kind.SEED)))
+    has_seeds = any(table.varies(c) and not tokens(c).ids for c in table.of_kind(Kind.SEED))
     headings: dict[str, Heading] = {}
     for column in table.columns:
         found, bare = tokens(column), _BARE_SEED.fullmatch(column)
@@ -69,8 +71,10 @@ def _unstack_seeds(table: Table, options: ReadOptions) -> None:
     summaries = [
         column
         for column in rest
-        if not known.SUMMARIES.isdisjoint(names.words(column)[:1] + names.words(column)[-1:])
-        and table.kind(column) is not Kind.SETTING
+        if (
+            not known.SUMMARIES.isdisjoint(names.words(column)[:1] + names.words(column)[-1:])
+            and table.kind(column) is not Kind.SETTING
+        )
         or (table.kind(column) is Kind.SCORE and table.is_numeric(column))
     ]
     if summaries:
@@ -89,7 +93,7 @@ def _melt(table: Table, headings: Mapping[str, Heading]) -> None:
     kept = table.frame.drop(columns=list(headings))
     melted = kept.take(np.tile(np.arange(length), len(headings)))
     sources = np.repeat(np.arange(len(headings)), length)
-    added = {}
+    added: dict[str, Any] = {}
     for key in dict.fromkeys(key for heading in headings.values() for key in heading):
         column, kind = free_name(key, kept.columns), id_kind(key)
         cells = [heading.get(key, "") for heading in headings.values()]

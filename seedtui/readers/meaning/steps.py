@@ -34,12 +34,14 @@ class Curves:
         self.count = int(self.trials.max()) + 1
         keys = [self.table.frame[column].to_numpy(dtype=np.float64) for column in self.steps]
         self.step = keys[0]
-        # Lightning logs a test score with a step and no epoch: it is final, if epochs are asked for.
-        order = np.lexsort([*reversed(keys), self.trials])
-        self.rank = np.empty(len(order), np.int64)
-        self.rank[order] = np.arange(len(order))
-        self.ends = np.full(self.count, np.nan)
-        np.fmax.at(self.ends, self.trials, self.step)
+        self.rank = np.arange(len(self.trials))
+        rises = (self.trials[1:] != self.trials[:-1]) | (self.step[1:] > self.step[:-1])
+        is_grouped = np.count_nonzero(self.trials[1:] != self.trials[:-1]) == self.count - 1
+        self.is_in_order = is_grouped and rises.all()
+        if not self.is_in_order:
+            self.rank[np.lexsort([*reversed(keys), self.trials])] = self.rank.copy()
+        rows = np.flatnonzero(~np.isnan(self.step))
+        self.ends = self._latest(*self._in_order(Observed(rows, self.step[rows])))
 
     def values(self, observed: Mapping[str, Observed]) -> dict[str, Floats]:
         ordered = {name: self._in_order(one) for name, one in observed.items()}
@@ -56,7 +58,8 @@ class Curves:
         """
         if self.options.at is not None:
             return {}
-        finished = finished | (np.bincount(self.trials, np.isnan(self.step), self.count) > 0)
+        finished = finished.copy()
+        finished[self.trials[np.isnan(self.step)]] = True
         ends = pd.DataFrame({"model": models, "end": self.ends})
         shared = ends.groupby(["model", "end"])["end"].transform("size")
         is_usual = (shared >= 2) & (
@@ -85,12 +88,18 @@ class Curves:
         }
 
     def _in_order(self, observed: Observed) -> Observed:
+        if self.is_in_order:
+            return observed
         order = np.argsort(self.rank[observed.rows])
         return Observed(observed.rows[order], observed.values[order])
 
-    def _latest(self, rows: NDArray[np.int64], values: Floats) -> Floats:
-        trials = self.trials[rows]
-        last = np.append(trials[1:] != trials[:-1], True)[: len(rows)]
+    def _pick(self, of_rows: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
+        return of_rows if self.is_in_order and len(rows) == len(of_rows) else of_rows[rows]
+
+    def _latest(self, rows: NDArray[Any], values: Floats) -> Floats:
+        """Of rows that are in order."""
+        trials = self._pick(self.trials, rows)
+        last = np.flatnonzero(np.append(trials[1:] != trials[:-1], True)[: len(rows)])
         latest = np.full(self.count, np.nan)
         latest[trials[last]] = values[last]
         return latest
@@ -98,9 +107,11 @@ class Curves:
     def _last(self, name: str, observed: Observed) -> Floats:
         """A curve that goes blank while its trial goes on has diverged: it has no last value."""
         rows, values = observed
-        latest, steps = self._latest(rows, values), self.step[rows]
-        intervals = np.diff(steps)[np.diff(self.trials[rows]) == 0]
+        latest, steps = self._latest(rows, values), self._pick(self.step, rows)
         silence = self.ends - self._latest(rows, steps)
+        if not (silence > 0).any():
+            return latest
+        intervals = np.diff(steps)[np.diff(self.trials[rows]) == 0]
         if not (intervals > 0).any():
             return latest
         is_stale = silence >= np.nanmax(intervals)

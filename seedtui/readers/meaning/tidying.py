@@ -12,16 +12,18 @@ from seedtui.errors import SeedtuiError
 from seedtui.readers import names
 from seedtui.readers import vocabulary as known
 from seedtui.readers.cells import give_types
+from seedtui.readers.formats.layout import heading_among_rows
 from seedtui.readers.grid import Grid
+from seedtui.readers.meaning.values import has_digits
 from seedtui.readers.names import Kind
-from seedtui.readers.numbers import BLANK_AMONG_NUMBERS
+from seedtui.readers.numbers import BLANK_AMONG_NUMBERS, numeral
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.overrides import rows_with
 from seedtui.readers.table import Table
 from seedtui.readers.tokens import ID_KINDS
 from seedtui.readers.wording import counted, named
 
-NO_SCORE = BLANK_AMONG_NUMBERS | known.FAILED | known.UNFINISHED | {"tbd", "todo", "x"}
+NO_SCORE = BLANK_AMONG_NUMBERS | known.FAILED | known.UNFINISHED | {"tbd", "todo"}
 _NUMBERED = re.compile(r"\D{0,12}\d+")
 _MOST_SUMMARY_ROWS = 20
 
@@ -51,19 +53,26 @@ def narrowed(table: Table, options: ReadOptions) -> ReadOptions:
     for pattern in options.ignore:
         found = names.matching(pattern, table.frame.columns) or [table.column(pattern, "ignore")]
         table.frame = table.frame.drop(columns=found)
-    empty = [column for column in table.columns if not table.frame[column].notna().any()]
+    empty = [column for column in table.columns if _is_empty(table.frame[column])]
     if lost := [column for column in empty if table.kind(column) is Kind.SCORE]:
         table.notes.append(f"There are no values under {named(lost)}.")
-    table.frame = table.frame.drop(columns=empty)
+    if empty:
+        table.frame = table.frame.drop(columns=empty)
     return replace(options, where=tuple(later))
+
+
+def _is_empty(cells: "pd.Series[Any]") -> bool:
+    return bool(pd.isna(cells.iloc[0]) and cells.isna().all())
 
 
 def _typed(grid: Grid, rows: NDArray[np.int64], name: str, options: ReadOptions) -> Table:
     columns = grid.columns
     if len(rows) < len(grid):
         columns = {column: _taken(cells, rows) for column, cells in columns.items()}
-    typed = give_types(columns, decimal=options.decimal, blanks=NO_SCORE)
-    frame = pd.DataFrame(typed.columns, index=rows, copy=False)
+    typed = give_types(
+        columns, decimal=options.decimal, blanks=NO_SCORE, marks_seen=grid.decimal_marks
+    )
+    frame = pd.DataFrame(typed.columns, index=rows if len(rows) < len(grid) else None, copy=False)
     if not any(frame[column].notna().all() for column in frame.columns[:3]):
         frame = frame.dropna(how="all")
     if frame.empty:
@@ -97,37 +106,48 @@ def _repeated_headers(table: Table) -> NDArray[np.bool_]:
 def _summary_rows(table: Table) -> tuple[NDArray[np.bool_], list[str]]:
     """`mean` is also a kind of pooling, so the word alone does not make a row a summary."""
     frame = table.frame
-    ids = [column for column in table.of_kind(*ID_KINDS) if frame[column].notna().any()]
+    ids = [column for column in table.of_kind(*ID_KINDS) if not _is_empty(frame[column])]
     summaries, found = np.zeros(len(frame), bool), []
     for column in (column for column in table.columns if not table.is_numeric(column)):
         labels = list(frame[column].cat.categories)
         said = [label for label in labels if len(label) < 40 and _names_a_summary(label)]
+        if column in ids:
+            said += _odd_ones_out(table, column, [label for label in labels if label not in said])
         if not said:
             continue
         rows = frame[column].isin(said).to_numpy()
         others = set(labels) - set(said)
-        if column in ids or (others and all(map(_NUMBERED.fullmatch, others)) and not ids):
-            pass
-        elif ids:
+        is_counter = column in ids or (not ids and others and all(map(_NUMBERED.fullmatch, others)))
+        if ids and not is_counter:
             rows = rows & frame[ids].isna().all(axis=1).to_numpy()
-        elif table.kind(column) in (Kind.SETTING, Kind.PART) or not _close_the_table(rows):
+        elif not is_counter and not _close_the_table(table, column, rows):
             continue
         summaries |= rows
         found += frame[column][rows].unique().tolist()
     return summaries, list(dict.fromkeys(found))
 
 
+def _odd_ones_out(table: Table, column: str, labels: list[str]) -> list[str]:
+    """A word among numbered seeds, such as `Best` or `Moyenne`, is not one of them."""
+    cells = table.frame[column]
+    labels = [label for label in labels if label.casefold() not in NO_SCORE and label != column]
+    if column in table.doubts:
+        is_word = cells.isin([label for label in labels if numeral(label) is None])
+        is_heading = (is_word & (table.frame.notna().sum(axis=1) == 1)).to_numpy()
+        last_seed = np.flatnonzero(cells.isin([label for label in labels if numeral(label)]))[-1:]
+        for row in np.flatnonzero(is_heading[: last_seed.max(initial=0)]):
+            raise heading_among_rows(table.name, table.places(np.array([row])), cells.iloc[row])
+    odd = [label for label in labels if not has_digits(label)]
+    numbered = [label for label in labels if _NUMBERED.fullmatch(label)]
+    return odd if cells.isin(numbered).sum() >= 2 * cells.isin(odd).sum() else []
+
+
 def _names_a_summary(label: str) -> bool:
-    if label in ("25%", "50%", "75%", "μ", "σ", "±"):  # noqa: RUF001
-        return True
-    said = [word for word in names.words(label) if not word.isdigit()]
-    return (
-        bool(said)
-        and set(said) - known.SUMMARY_FILLERS <= known.SUMMARIES
-        and not set(said) <= known.SUMMARY_FILLERS
-    )
+    said = {word for word in names.words(label) if not word.isdigit()} - known.SUMMARY_FILLERS
+    return label in ("25%", "50%", "75%") or bool(said and said <= known.SUMMARIES)
 
 
-def _close_the_table(rows: NDArray[np.bool_]) -> bool:
+def _close_the_table(table: Table, column: str, rows: NDArray[np.bool_]) -> bool:
     first = int(rows.argmax())
-    return first >= 2 and bool(rows[first:].all()) and rows.sum() <= _MOST_SUMMARY_ROWS
+    is_last = first >= 2 and bool(rows[first:].all()) and rows.sum() <= _MOST_SUMMARY_ROWS
+    return is_last and table.kind(column) not in (Kind.SETTING, Kind.PART)

@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names
+from seedtui.readers.cells import categories
 from seedtui.readers.grid import UNNAMED
-from seedtui.readers.meaning import duplicates, models, statuses
+from seedtui.readers.meaning import duplicates, models, statuses, suspicions
 from seedtui.readers.meaning.columns import Columns
 from seedtui.readers.meaning.parts import observations
 from seedtui.readers.meaning.statuses import FAILED_CODE, FINISHED_CODE, MISSING_CODE
 from seedtui.readers.meaning.steps import Curves
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.pairing import roles_from_names
-from seedtui.readers.table import Table, categories, free_name
+from seedtui.readers.table import Table, free_name
 from seedtui.readers.tokens import ID_KINDS
 from seedtui.readers.wording import spelled
 from seedtui.scores import DRAW, MODEL, REASON, RESERVED_COLUMNS, SEED, STATUS, STATUSES, Scores
@@ -50,7 +51,10 @@ def gather(table: Table, columns: Columns, options: ReadOptions) -> Scores:
             outcome.mark(np.array([trial]), MISSING_CODE, reason)
     else:
         values = {
-            name: _spread(trials[rows], held, len(model)) for name, (rows, held) in observed.items()
+            name: held
+            if len(held) == len(trials) == len(model)
+            else _spread(trials[rows], held, len(model))
+            for name, (rows, held) in observed.items()
         }
         if not is_one_row_each and reasons is not None:
             for row in np.flatnonzero(status != FINISHED_CODE):
@@ -60,11 +64,13 @@ def gather(table: Table, columns: Columns, options: ReadOptions) -> Scores:
         outcome.mark(np.flatnonzero(unscored), MISSING_CODE, f"no score at step {options.at}")
     outcome.mark(np.flatnonzero(unscored), FAILED_CODE, "no finite score")
 
+    table.notes += [*suspicions.about_scales(values), *suspicions.about_pooling(table, columns)]
+
     rows = {MODEL: model, **outcome.columns(), **values}
     for name, column in (DRAW, columns.draw), (SEED, columns.seed):
         if column is not None:
             rows[name] = _ids(table.frame[column].iloc[last])
-    facts = {}
+    facts: dict[str, Any] = {}
     for column in _facts(table, columns):
         facts[free_name(column, [*RESERVED_COLUMNS, *values, *facts])] = table.frame[column].array[
             last
@@ -85,10 +91,8 @@ def _number_trials(
     rows = np.arange(len(table.frame))
     if table.count(columns.of_trial) == len(rows):
         return rows, slice(None)
-    trials, found = pd.factorize(table.groups(columns.of_trial))
-    last = np.zeros(len(found), np.int64)
-    np.maximum.at(last, trials, rows)
-    return trials, last
+    trials = table.numbered(columns.of_trial)
+    return trials.codes, trials.last_rows()
 
 
 def _spread(trials: NDArray[np.int64], values: NDArray[Any], count: int) -> NDArray[np.float64]:

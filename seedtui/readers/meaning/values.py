@@ -24,7 +24,7 @@ def has_digits(text: str) -> bool:
 def _not_numbers(table: Table, column: str) -> SeedtuiError:
     if column not in table.doubts:
         label = next(filter(has_digits, table.labels(column)))
-        row = table.frame.index[(table.frame[column] == label).to_numpy().argmax()]
+        row = table.frame.index[int((table.frame[column] == label).to_numpy().argmax())]
         table.doubts[column] = Doubt(row, f"{quoted(label)} is not a number")
     problem = table.doubts[column].problem
     if "could be" in problem:

@@ -1,0 +1,342 @@
+"""Trees of small files, and several paths at once."""
+
+import os
+
+import pytest
+
+from seedtui.loading import Source, load
+from seedtui.readers import folders, limits
+from tests.readers.support import ids, metrics, notes, pairs, refusal, tree, unfinished, values
+
+SIDES = {("val", 1): 0.9, ("val", 2): 0.8, ("ood", 1): 0.5, ("ood", 2): 0.6}
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("seed_{seed}/{side}.json", '{{"acc": {acc}}}'),
+        ("seed={seed}/{side}/results.yaml", "acc: {acc}"),
+        ("{side}/seed{seed}/eval_results.txt", "acc = {acc}"),
+        ("{side}_results/seed-0{seed}.csv", "acc\n{acc}"),
+        ("results_{side}_seed{seed}.json", '{{"acc": {acc}}}'),
+        ("{seed}/{side}_metrics.csv", "metric,value\nacc,{acc}"),
+        ("{seed}/{side}.csv", "acc,{acc}\nruntime,3"),
+        ("seed_{seed}/{side}_log.csv", "epoch,acc\n1,0.1\n2,{acc}"),
+        (
+            "logs/{side}/run_{seed}/metrics.jsonl",
+            '{{"step": 1, "acc": 0}}\n{{"step": 2, "acc": {acc}}}',
+        ),
+        ("{side}/{seed}x.json", '{{"seed": {seed}, "acc": {acc}}}'),
+        ("seed_{seed}/{side}.json", '{{"split": "{side}", "acc": {acc}}}'),
+        ("seed_{seed}/{side}.txt", "{acc}"),
+    ],
+)
+def test_one_trial_spread_over_files_with_the_same_keys(opened_tree, path, content):
+    files = {
+        path.format(side=side, seed=seed): content.format(side=side, seed=seed, acc=acc)
+        for (side, seed), acc in SIDES.items()
+    }
+    scores = opened_tree(files)
+    ((held_out, shifted),) = pairs(scores)
+    assert values(scores, held_out) == {"1": 0.9, "2": 0.8}
+    assert values(scores, shifted) == {"1": 0.5, "2": 0.6}
+    assert len(metrics(scores)) == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "models"),
+    [
+        ("{m}/seed_{s}/results.json", ["a", "b"]),
+        ("{m}_seed{s}.json", ["a", "b"]),
+        ("{m}/{s}.json", ["a", "b"]),
+        ("{m}_seed={s}_2024-03-0{s}_12-00-00/results.json", ["a", "b"]),
+        ("lr={lr},seed={s}/results.json", ["lr=0.01", "lr=0.1"]),
+        ("net_lr{lr}_seed{s}/results.json", ["lr=0.01", "lr=0.1"]),
+        ("foo={lr}_seed={s}/results.json", ["foo=0.01", "foo=0.1"]),
+        ("seed_{s}/lr_{lr}/results.json", ["lr=0.01", "lr=0.1"]),
+    ],
+)
+def test_models_and_seeds_in_the_path(opened_tree, path, models):
+    files = {
+        path.format(m=m, lr=lr, s=s): {"acc": lr + s}
+        for m, lr in (("a", 0.01), ("b", 0.1))
+        for s in (1, 2)
+    }
+    expected = [f"{model}/{seed}" for model in models for seed in (1, 2)]
+    assert values(opened_tree(files)) == dict(zip(expected, [1.01, 2.01, 1.1, 2.1], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("paths", "options", "expected"),
+    [
+        ("a/seed_1 b/seed_2", {}, "a/1 b/2"),
+        ("16/1 16/2 32/1", {}, "16/1 16/2 32/1"),
+        ("a_1 a_2 a_3 b_1 b_2 b_3", {}, "a/1 a/2 a/3 b/1 b/2 b/3"),
+        ("resnet_18 resnet_50", {}, "resnet_18 resnet_50"),
+        ("seed_1/a seed_1/b", {"model_col": "folder"}, "a/1 b/1"),
+    ],
+)
+def test_other_names_of_folders(opened_tree, paths, options, expected):
+    scores = opened_tree({f"{path}/m.json": {"acc": 0.5} for path in paths.split()}, **options)
+    assert ids(scores) == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("tasks", "options"), [(("cifar10", "svhn"), {}), (("east", "west"), {"task_col": "folder1"})]
+)
+def test_tasks_in_the_path(opened_tree, tasks, options):
+    scores = opened_tree(
+        {f"{t}/{m}/seed_1/r.json": {"acc": 0.5} for t in tasks for m in "ab"}, **options
+    )
+    assert [scores.roles.models[model].task for model in scores.models] == [*tasks, *tasks]
+
+
+def test_draws_in_the_path(opened_tree):
+    files = {f"fold_{f}/seed_{s}/r.json": {"acc": 0.5} for f in (0, 1) for s in (7, 8)}
+    assert ids(opened_tree(files)) == ["0/7", "0/8", "1/7", "1/8"]
+
+
+def test_test_sets_below_the_seed_are_metrics(opened_tree):
+    files = {
+        f"seed_{s}/-{t}/eval_results.txt": f"acc = 0.{s}" for s in (1, 2) for t in ("mnli", "hans")
+    }
+    assert metrics(opened_tree(files)) == ["hans_acc", "mnli_acc"]
+
+
+def test_parallel_trees_of_test_sets(opened_tree):
+    files = {
+        f"{t}/seed_{s}/r.json": {"acc": s / n}
+        for s in (1, 2)
+        for t, n in (("mnli", 4), ("hans", 8))
+    }
+    scores = opened_tree(files, held_out="mnli", shifted="hans")
+    assert values(scores, "hans_acc") == {"1": 0.125, "2": 0.25}
+
+
+def test_configurations_in_a_tree_of_their_own(opened_tree):
+    files = {f"configs/run_{n}.yaml": f"seed: {n + 10}\nlr: 0.1" for n in (1, 2, 3)}
+    scores = opened_tree(files | {f"results/run_{n}.json": {"acc": n / 4} for n in (1, 2)})
+    assert values(scores) == {"11": 0.25, "12": 0.5, "13": None}
+
+
+def test_trials_without_results_are_counted(opened_tree):
+    scores = opened_tree(
+        {
+            "a/seed_1/results.json": {"acc": 0.5, "hidden": 8},
+            "a/seed_2/": None,
+            "a/seed_3/train.log": "Killed",
+            "a/seed_4/results.json": '{"acc": 0.',
+            "b/seed_1/results.json": {"acc": 0.6, "hidden": 16},
+            "b/seed_2/checkpoint-5/results.json": {"acc": 0.1},
+            "plots/": None,
+        }
+    )
+    missing = dict.fromkeys(["a/2", "a/3", "b/2"], "missing")
+    assert unfinished(scores) == {**missing, "a/4": "failed"}
+    assert len(scores.table) == 6
+    assert "a/seed_4/results.json is not valid JSON" in notes(scores)
+
+
+def test_what_lies_beside_the_results_is_left_alone(opened_tree, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES_IN_FOLDER", 200)
+    scores = opened_tree(
+        {
+            "seed_1/results.json": {"acc": 0.5},
+            "seed_2/results.json": {"acc": 0.6},
+            "seed_1/predictions.csv": "id,score\n1,0.3\n2,0.4",
+            "seed_1/confusion.csv": "cat,dog\n5,1\n2,7",
+            "seed_1/features.json": {"acc": [0.1] * 100},
+            "seed_1/test.csv": "id,label,score\n1,0,0.3\n2,1,0.4",
+            "seed_1/log.txt": "Epoch 1: loss 0.5\nEpoch 2: loss 0.4",
+            "seed_1/model.pt": b"\x80\x04",
+            "seed_1/notes.txt": "It went well.",
+            "seed_1/events.out.tfevents.17.host": b"\0",
+            "summary.csv": "seed,acc\n1,0.1\n2,0.1",
+        }
+    )
+    assert values(scores) == {"1": 0.5, "2": 0.6}
+    assert metrics(scores) == ["acc"]
+    for said in "TensorBoard event files are not read", "features.json", "Skipped 3 files":
+        assert said in notes(scores)
+
+
+def trainer_output(seed):
+    final = {"epoch": 2.0, "eval_accuracy": seed / 10, "eval_runtime": 3.5 + seed}
+    history = [
+        {"epoch": 1.0, "step": 50, "loss": 0.9, "learning_rate": 2e-5, "grad_norm": 1.5},
+        {"epoch": 1.0, "step": 50, "eval_accuracy": 0.95},
+        {"epoch": 2.0, "step": 100, "loss": 0.4, "learning_rate": 1e-5, "grad_norm": 1.25},
+        {"epoch": 2.0, "step": 100, "eval_accuracy": 0.05},
+    ]
+    files = {
+        "all_results.json": {**final, "train_loss": 0.5, "total_flos": 1e15, "train_samples": 99},
+        "eval_results.json": final,
+        "trainer_state.json": {"best_metric": 0.95, "global_step": 100, "log_history": history},
+        "config.json": {"hidden_size": 768, "id2label": {"0": "no", "1": "yes"}},
+        "tokenizer_config.json": {"model_max_length": 512},
+        "checkpoint-50/trainer_state.json": {"log_history": history[:2]},
+    }
+    return {f"bert-seed{seed}/{name}": content for name, content in files.items()}
+
+
+def test_hugging_face_trainer(opened_tree):
+    files = trainer_output(1) | trainer_output(2)
+    scores = opened_tree(files)
+    assert sorted(metrics(scores)) == ["eval_accuracy", "loss", "train_loss"]
+    assert values(scores, "eval_accuracy") == {"1": 0.1, "2": 0.2}
+    assert values(opened_tree(files, best="eval_accuracy"), "loss") == {"1": 0.9, "2": 0.9}
+
+
+def test_one_folder_a_model_is_no_sweep_of_seeds(opened_tree):
+    scores = opened_tree(
+        {
+            f"{m}/all_results.json": {"epoch": e, "eval_f1": e / 16}
+            for m, e in (("t5", 4), ("phi", 8))
+        }
+    )
+    assert values(scores) == {"phi": 0.5, "t5": 0.25}
+    assert "no seeds were varied" in scores.notes[0]
+
+
+def test_lightning(opened_tree):
+    files = {}
+    for version, epochs in (0, 2), (1, 3):
+        rows = [f"{e},{4 * e + 3},{row}" for e in range(epochs) for row in (f",{9 - e},", "0.5,,")]
+        lines = ["epoch,step,train_loss,val_loss,test_acc", *rows, f"{epochs},{4 * epochs},,,0.75"]
+        files[f"lightning_logs/version_{version}/metrics.csv"] = "\n".join(lines)
+        files[f"lightning_logs/version_{version}/hparams.yaml"] = "sizes: !!python/tuple [1, 2]"
+    scores = opened_tree(files)
+    assert values(scores, "val_loss") == {"0": 8, "1": 7}
+    assert values(scores, "test_acc") == {"0": 0.75, "1": 0.75}
+    assert "no seed is recorded" in scores.notes[0]
+
+
+def test_hydra_multirun(opened_tree):
+    files = {"2024-05-01/10-30-00/multirun.yaml": "hydra: {sweep: {dir: x}}"}
+    for job, (seed, lr) in enumerate((seed, lr) for seed in (5, 6) for lr in (0.1, 0.01)):
+        folder = f"2024-05-01/10-30-00/{job}"
+        files[f"{folder}/.hydra/config.yaml"] = (
+            f"seed: {seed}\noptim: {{lr: {lr}}}\nout: runs/{job}"
+        )
+        files[f"{folder}/.hydra/hydra.yaml"] = f"hydra: {{job: {{num: {job}}}}}"
+        files[f"{folder}/.hydra/overrides.yaml"] = f"- seed={seed}"
+        files |= {f"{folder}/metrics.json": {"acc": job / 4}} if job < 3 else {}
+    scores = opened_tree(files)
+    assert values(scores) == {
+        "optim.lr=0.01/5": 0.25,
+        "optim.lr=0.01/6": None,
+        "optim.lr=0.1/5": 0,
+        "optim.lr=0.1/6": 0.5,
+    }
+
+
+def test_mlflow_file_store(opened_tree):
+    files = {"0/meta.yaml": "name: Default", "83131/meta.yaml": "name: demo"}
+    for seed, status, stage in (
+        (1, 3, "active"),
+        (2, 3, "active"),
+        (3, 4, "active"),
+        (4, 3, "deleted"),
+    ):
+        run = f"83131/{seed}c561f12224841b4902622173a6ffa1b"
+        files |= {
+            f"{run}/meta.yaml": f"status: {status}\nlifecycle_stage: {stage}",
+            f"{run}/params/seed": str(seed),
+            f"{run}/metrics/val/acc": f"1798178537180 0.1 0\n1798178537181 0.{seed}5 1\n",
+            f"{run}/metrics/hans": f"1798178537182 0.{seed} 0\n",
+            f"{run}/artifacts/results.json": {"acc": 1},
+        }
+    scores = opened_tree(files)
+    assert values(scores, "val/acc") == {"1": 0.15, "2": 0.25, "3": None}
+    assert values(scores, "hans") == {"1": 0.1, "2": 0.2, "3": None}
+    assert unfinished(scores) == {"3": "failed"}
+
+
+def test_the_same_seed_run_twice(tmp_path):
+    files = {f"2024-05-0{day}/results.json": {"seed": 1, "acc": day / 4} for day in (1, 2)}
+    assert "the seed never changes" in load(tree(tmp_path, files)).notes[0]
+    message = str(refusal(tree(tmp_path, {"2024-05-03/results.json": {"seed": 2, "acc": 0}})))
+    assert "2024-05-01/results.json and 2024-05-02/results.json are the same trial" in message
+
+
+def test_a_seed_that_never_reached_the_program(opened_tree):
+    files = {
+        f"seed_{s}/{n}": c
+        for s in (1, 2)
+        for n, c in (("r.json", {"acc": 1}), ("args.json", {"seed": 42}))
+    }
+    assert "the path names one seed and a file another" in notes(opened_tree(files))
+
+
+def test_links(tmp_path):
+    root = tree(tmp_path / "sweep", {f"seed_{s}/r.json": {"acc": s / 4} for s in (1, 2)})
+    (root / "seed_1/up").symlink_to(tmp_path)
+    (root / "best").symlink_to(root / "seed_2")
+    (root / "knot").symlink_to(root / "knot")
+    scores = load(root)
+    assert values(scores) == {"1": 0.25, "2": 0.5}
+    assert "a link that loops" in notes(scores)
+    assert "symbolic links" in str(refusal(root / "knot"))
+
+
+def test_folders_with_nothing_to_read(tmp_path, monkeypatch):
+    assert "Found no results" in str(refusal(tmp_path))
+    tree(tmp_path, {f"seed_{s}/events.out.tfevents.1.host": b"\0" for s in range(4)})
+    assert "TensorBoard event files are not read" in str(refusal(tmp_path))
+    (tmp_path / ("d/" * 60)).mkdir(parents=True)
+    assert "50 levels of nesting" in str(refusal(tmp_path))
+    monkeypatch.setattr(limits, "MAX_FILES", 3)
+    assert "limit of 3 files" in str(refusal(tmp_path))
+
+
+def test_progress_and_files_unchanged(tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "PROGRESS_EVERY", 2)
+    tree(tmp_path, {f"seed_{s}/r.json": {"acc": s / 8} for s in range(5)})
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+    told = []
+    Source.of(tmp_path).load(lambda done, total: told.append((done, total)))
+    assert [step for step in told if step[1]] == [(2, 5), (4, 5), (5, 5)]
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_a_name_that_is_not_utf8(tmp_path):
+    for name in b"caf\xe9", b"tea":
+        tree(tmp_path, {f"{os.fsdecode(name)}/seed_1/r.json": {"acc": 0.5}})
+    assert [model.encode() for model in load(tmp_path).models] == ["caf\ufffd".encode(), b"tea"]
+
+
+@pytest.fixture
+def two_files(tmp_path):
+    tree(tmp_path, {"x.csv": "seed,acc\n1,.1\n2,.2", "y.csv": "Seed;Acc\n1;0,3\n2;0,4"})
+    return tmp_path / "x.csv", tmp_path / "y.csv"
+
+
+@pytest.mark.parametrize("role", ["model", "draw"])
+def test_each_path(two_files, role):
+    scores = load(*two_files, each_path=role)
+    assert values(scores) == {"x/1": 0.1, "x/2": 0.2, "y/1": 0.3, "y/2": 0.4}
+    assert scores.table[role].tolist() == list("xxyy")
+
+
+def test_paths_with_the_same_trials_need_a_meaning(two_files):
+    assert refusal(*two_files).candidates == {"each_path": ("model", "draw", "seed")}
+    assert "needs several paths" in str(refusal(two_files[0], each_path="draw"))
+
+
+def test_paths_with_other_seeds_make_one_sweep(two_files):
+    two_files[1].write_text("seed,acc\n3,.3\n4,.4")
+    scores = load(*two_files)
+    assert ids(scores) == ["1", "2", "3", "4"]
+    assert "--each-path" in notes(scores)
+
+
+def test_each_path_a_seed(tmp_path):
+    tree(tmp_path, {f"{name}/out.json": {"acc": 0.5} for name in ("mon", "tue")})
+    assert load(tmp_path / "mon", tmp_path / "tue", each_path="seed").seeds == ["mon", "tue"]
+    assert load(*tmp_path.glob("*/out.json"), each_path="seed").seeds == ["mon", "tue"]
+
+
+def test_folders_of_seeds_as_draws(tmp_path):
+    tree(tmp_path, {f"{d}/seed_{s}/r.json": {"acc": 0.5} for d in ("jan", "feb") for s in (1, 2)})
+    scores = load(tmp_path / "jan", tmp_path / "feb", each_path="draw")
+    assert (scores.models, scores.draws, scores.seeds) == ([""], ["feb", "jan"], ["1", "2"])

@@ -1,0 +1,242 @@
+"""Which column is which."""
+
+import pytest
+
+from seedtui.readers import UnclearRoles, roles_from_names
+from tests.readers.support import ids, metrics, notes, pairs, refusal, unfinished, values, write
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("held_out shifted reliance", ["held_out shifted"]),
+        ("train_acc val_acc ood_acc", ["val_acc ood_acc"]),
+        ("val_loss val_acc ood_loss ood_acc", ["val_acc ood_acc", "val_loss ood_loss"]),
+        ("id_val ood_val id_test ood_test", ["id_val ood_val", "id_test ood_test"]),
+        ("val_acc test_acc ood_acc", ["test_acc ood_acc"]),
+        ("accuracy outOfDomainAccuracy", ["accuracy outOfDomainAccuracy"]),
+        ("val_acc test_acc", []),
+        ("mnli hans", []),
+        ("val_loss ood_acc", []),
+        ("mnli snli ood", []),
+        ("val_acc food_acc", []),
+    ],
+)
+def test_pairs_come_only_from_names_that_say_so(names, expected):
+    roles = roles_from_names(names.split())
+    assert [f"{pair.held_out} {pair.shifted}" for pair in roles.pairs] == expected
+
+
+@pytest.mark.parametrize(
+    ("direction", "names"),
+    [
+        ("lower", "val_loss RMSE test/error top1_err perplexity eval_wer loss_score valLoss nll"),
+        ("higher", "acc f1 neg_mean_squared_error error_detection_f1 glossary_acc hans r2"),
+        ("neither", "reliance ward_reliance"),
+    ],
+)
+def test_directions(direction, names):
+    assert {m.name: m.direction for m in roles_from_names(names.split()).metrics} == dict.fromkeys(
+        names.split(), direction
+    )
+
+
+NOT_SCORES = """
+    lr batch_size weight_decay runtime train_time timestamp epoch n_params loss_weight job_id
+    samples_per_second acc_std best_epoch gpu_mem_mb hour
+"""
+
+
+@pytest.mark.parametrize("column", NOT_SCORES.split())
+def test_is_never_a_score(opened, column):
+    assert metrics(opened(f"seed,acc,{column}\n1,.5,3.5\n2,.6,4.25\n")) == ["acc"]
+
+
+def test_unnamed_times_and_counters_are_not_scores(opened):
+    scores = opened("seed,acc,when,line\n5,.5,1700000001,0\n6,.6,1700000092,1\n7,.7,1700000500,2\n")
+    assert metrics(scores) == ["acc"]
+
+
+@pytest.mark.parametrize("seeds", [(1, 2, 3, 1, 2, 3), (1, 2, 3, 4, 5, 6)])
+@pytest.mark.parametrize("column", ["lr", "foo"])
+def test_a_setting_separates_models(opened, column, seeds):
+    rows = [f"{seed},0.{at + 1},{0.5 if at < 3 else 0.25}" for at, seed in enumerate(seeds)]
+    scores = opened("\n".join([f"seed,acc,{column}", *rows]))
+    assert scores.models == [f"{column}=0.25", f"{column}=0.5"]
+    assert scores.roles.models[f"{column}=0.5"].settings == {column: "0.5"}
+    assert metrics(scores) == ["acc"]
+
+
+def test_a_random_search_is_not_a_sweep_of_seeds(opened):
+    text = "seed,lr,acc\n1,0.31,.5\n2,0.02,.6\n3,0.17,.7\n"
+    assert len(opened(text).models) == 3
+    assert opened(text, ignore="lr").models == [""]
+
+
+def test_a_score_with_few_values_stays_a_score(opened):
+    scores = opened("seed,acc,easy,solved\n1,.5,1,1\n2,.6,1,0.999\n3,.7,1,1\n4,.8,1,1\n")
+    assert metrics(scores) == ["acc", "easy", "solved"]
+
+
+def test_models_belong_to_their_task(opened):
+    rows = [f"{m},{t},1,.5" for m in "ab" for t in ("cifar10", "cifar100")]
+    scores = opened("\n".join(["model,dataset,seed,acc", *rows]))
+    assert {name: model.task for name, model in scores.roles.models.items()} == {
+        f"{m} on {t}": t for m in "ab" for t in ("cifar10", "cifar100")
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Run,acc\nRun 0,.1\nRun 1,.2\nMinimum,.1\nMean,.15", ["Run 0", "Run 1"]),
+        ("name,acc\nbert_seed1,.1\nbert_seed2,.2\nt5_seed1,.3", ["bert/1", "bert/2", "t5/1"]),
+        ("name,seed,acc\nbert-s1,1,.1\nbert-s2,2,.2\nt5-s3,3,.3", ["bert/1", "bert/2", "t5/3"]),
+        ("name,seed,acc\nfirst try,1,.1\nagain,2,.2", ["1", "2"]),
+        ("run_name,acc\nbert,.1\nt5,.2", ["bert", "t5"]),
+        ("id,name,acc\n1,bert,.1\n2,t5,.2", ["bert", "t5"]),
+        ("name,acc\nbrisk-fox-1,.1\ncalm-owl-2,.2", ["brisk-fox-1", "calm-owl-2"]),
+        ("seed,fold,acc\n1,0,.1\n2,0,.2\n1,1,.3\n2,1,.4", ["0/1", "0/2", "1/1", "1/2"]),
+        ("seed,fold,acc\n42,0,.1\n42,1,.2", ["0", "1"]),
+        ("seed,data_seed,acc\n1,11,.1\n2,12,.2", ["1", "2"]),
+        ("seed,torch_seed,acc\n1,11,.1\n2,12,.2", ["1", "2"]),
+        ("model,seed,acc\nnet,1,.1\nnet,2,.2\nmajority,,.3", ["majority", "net/1", "net/2"]),
+        ("model,acc\na,.1\na,.2\nb,.3\nb,.4", ["a/1", "a/2", "b/3", "b/4"]),
+        ("Seed,acc\n1,.1\n2,.2\nMoyenne,.15", ["1", "2"]),
+        ("seed,acc,\n1,.1,rerun?\n2,.2,\n3,.3,", ["1", "2", "3"]),
+        ("trial,foo,acc\n0,.13,.1\n1,.27,.2", ["foo=0.13", "foo=0.27"]),
+        ("seed,precision,acc\n1,16,.1\n1,32,.2", ["precision=16/1", "precision=32/1"]),
+        ("model,acc\na,.1\nb,.2\nAverage,.15", ["a", "b"]),
+        (
+            "pooling,acc\ncls,.1\nfirst,.2\nmean,.3",
+            ["pooling=cls", "pooling=first", "pooling=mean"],
+        ),
+        ("head,seed,acc\nmean,1,.1\nmax,1,.2", ["max/1", "mean/1"]),
+        ("model,seed,acc\nA,1,.1\na,1,.2", ["A/1", "a/1"]),
+        ("loss,seed,acc\nl1,1,.1\nhinge,1,.2", ["loss=hinge/1", "loss=l1/1"]),
+        (
+            "model,augment,seed,acc\na,True,1,.1\na,False,1,.2",
+            ["augment=False/1", "augment=True/1"],
+        ),
+        ("split,data,acc\nx,d0,.1\nx,d1,.2\nx,d2,.3\ny,d0,.4", ["x/d0", "x/d1", "x/d2", "y/d0"]),
+    ],
+)
+def test_trials(opened, text, expected):
+    scores = opened(text)
+    assert ids(scores) == expected
+    assert metrics(scores) == ["acc"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("status", ("ok", "OOM")),
+        ("state", ("TrialState.COMPLETE", "TrialState.FAIL")),
+        ("exit_code", ("0", "137")),
+        ("diverged", ("False", "True")),
+        ("success", ("True", "False")),
+        ("error", ("", "CUDA out of memory")),
+    ],
+)
+def test_failed_trials_are_counted_and_not_scored(opened, column, cells):
+    scores = opened(f"seed,acc,{column}\n1,.9,{cells[0]}\n2,.1,{cells[1]}\n")
+    assert values(scores) == {"1": 0.9, "2": None}
+    assert unfinished(scores) == {"2": "failed"}
+
+
+def test_columns_with_reserved_names_in_other_roles(opened):
+    text = "run,seed,model,draw,status,reason\n1,.1,.2,.3,.4,.5\n2,.6,.7,.8,.9,1.0\n"
+    scores = opened(text, seed_col="run", metric=["seed", "model", "draw", "status", "reason"])
+    assert metrics(scores) == ["seed_", "model_", "draw_", "status_", "reason_"]
+    assert values(scores, "status_") == {"1": 0.4, "2": 0.9}
+    assert ids(opened("model,seed,acc\n1,a,.5\n2,a,.6\n", seed_col="model", model_col="seed")) == [
+        "a/1",
+        "a/2",
+    ]
+    assert opened("status,seed,acc\nsmoker,1,.5\nnever,1,.6\n").models == ["never", "smoker"]
+
+
+def test_the_same_trial_twice_is_never_averaged(tmp_path, opened):
+    text = "seed,host,acc\n1,n1,.5\n2,n1,.6\n1,n2,.7\n"
+    error = refusal(write(tmp_path / "twice.csv", text))
+    assert isinstance(error, UnclearRoles)
+    assert "line 2 and line 4 are the same trial (seed 1)" in str(error)
+    assert "--draw-col host" in str(error)
+    assert error.candidates["draw_col"] == ("host",)
+    assert error.preview["acc"].tolist() == [0.5, 0.7]
+    assert ids(opened(text, draw_col="host")) == ["n1/1", "n1/2", "n2/1"]
+    assert ids(opened(text, model_col="host")) == ["n1/1", "n1/2", "n2/1"]
+    assert values(opened(text, where="host=n2")) == {"1": 0.7}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "candidates"),
+    [
+        (
+            "init_seed,order_seed,acc\n1,1,.1\n1,2,.2\n2,1,.3",
+            {},
+            {"seed_col": ("init_seed", "order_seed")},
+        ),
+        ("seed,runtime\n1,5.5\n2,6.5", {}, {"metric": ("runtime",)}),
+        ("a,b\n7,.5\n3,.6", {}, {"seed_col": ("a",), "metric": ("a", "b")}),
+        ("seed,acc\n1,.5", {"seed_col": "sead"}, {"seed_col": ("seed", "acc")}),
+        ("seed,a,b,c\n1,.5,.6,.7\n2,.1,.2,.3", {"shifted": "c"}, {"held_out": ("a", "b")}),
+    ],
+)
+def test_unclear_roles_list_the_candidates_and_the_option(tmp_path, text, options, candidates):
+    error = refusal(write(tmp_path / "unclear.csv", text), **options)
+    assert error.candidates == candidates
+    for option, columns in candidates.items():
+        assert f"--{option.replace('_', '-')}" in str(error)
+        assert all(repr(column) in str(error) for column in columns)
+
+
+WIDE = "Run,MNLI dev acc.,ln_swap,ln_passive,acc[x]\nRun 0,.84,.4,.01,.5\nRun 1,.85,.1,.02,.6\n"
+
+
+def test_shifted_by_name_or_pattern(opened):
+    assert "add --held-out 'MNLI dev acc.' --shifted" in notes(opened(WIDE))
+    shifted = [pair[1] for pair in pairs(opened(WIDE, shifted=["acc[x]", "LN_*"]))]
+    assert shifted == ["acc[x]", "ln_swap", "ln_passive"]
+    everything = pairs(opened(WIDE, held_out="mnli dev acc", shifted="*"))
+    assert everything == [("MNLI dev acc.", name) for name in ("ln_swap", "ln_passive", "acc[x]")]
+    assert pairs(opened(WIDE, shifted="*")) == everything
+
+
+def test_other_overrides(opened, refused):
+    scores = opened(WIDE, metric="ln_*", lower_is_better="ln_swap", pinned=1)
+    assert {m.name: m.direction for m in scores.roles.metrics} == {
+        "ln_swap": "lower",
+        "ln_passive": "higher",
+    }
+    assert scores.roles.pinned == "Run 1"
+    assert "names no seed" in refused(WIDE, pinned=9)
+    assert "names no score" in refused(WIDE, shifted="hans")
+
+
+def test_where(opened, refused):
+    text = "arch,lr,seed,acc\na,0.001,1,.1\na,0.1,1,.2\nb,0.001,1,.3\nc,0.001,1,.4\n"
+    assert values(opened(text, where=["lr=1e-3", "arch=A", "arch=b"])) == {"a/1": 0.1, "b/1": 0.3}
+    assert values(opened(text, where={"model": "a, lr=0.1"})) == {"a, lr=0.1/1": 0.2}
+    assert "holds '0.001' and '0.1'" in refused(text, where="lr=5")
+    assert "names no column 'nope'" in refused(text, where="nope=5")
+
+
+def test_what_was_assumed_comes_first_on_one_line(opened):
+    scores = opened("My runs\nnet,seed,hours,val_loss,ood_loss\na,1,2.5,.1,.2\nb,1,3.5,.3,.4\n")
+    assert scores.notes[0] == (
+        "Assumed: seeds from 'seed'; models from 'net'; held-out 'val_loss', shifted 'ood_loss'; "
+        "lower is better; not scores: 'hours'."
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("seed,acc\n1,0.5\n2,61\n3,0.7", "Are some in percent?"),
+        ("seed,acc\n1,0.5\n2,-1\n3,0.7", "marks a failure"),
+        ("seed,commit,acc\n1,abc,.5\n2,abc,.6\n3,def,.7\n4,def,.8", "add --model-col commit"),
+    ],
+)
+def test_what_looks_wrong_is_named(opened, text, said):
+    assert said in notes(opened(text))

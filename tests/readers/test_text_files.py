@@ -1,0 +1,164 @@
+"""One small table, as people and spreadsheets save it."""
+
+import gzip
+
+import pytest
+
+from seedtui.readers.formats import delimited
+from tests.readers.support import metrics, notes, unfinished, values
+
+CLEAN = "model,seed,acc\nbert,1,0.843\nbert,2,0.851\nbert,3,0.8\n"
+ACC = {"bert/1": 0.843, "bert/2": 0.851, "bert/3": 0.8}
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture(autouse=True, params=["row by row", "through pandas"])
+def _parser(request, monkeypatch):
+    if request.param == "through pandas":
+        monkeypatch.setattr(delimited, "SMALL_BYTES", 0)
+
+
+SAME = {
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": "model   seed  acc\nbert       1  0.843\nbert       2  0.851\nbert       3  0.8\n",
+    "markdown": "| model | seed | acc |\n|---|--:|--:|\n| bert | 1 | 0.843 |\n"
+    "| bert | 2 | **0.851** |\n| bert | 3 | 0.8 |\n",
+    "decimal comma": EUROPEAN,
+    "quoted decimal comma": 'model,seed,acc\nbert,1,"0,843"\nbert,2,"0,851"\nbert,3,"0,8"\n',
+    "percent": "model,seed,acc\nbert,1,84.3%\nbert,2,85.1 %\nbert,3,80%\n",
+    "percent with comma": "model;seed;acc\nbert;1;84,3%\nbert;2;85,1%\nbert;3;80%\n",
+    "padded": CLEAN.replace(",", " ,  "),
+    "no-break spaces": CLEAN.replace(",", "\u00a0,"),
+    "windows": b"\xef\xbb\xbf" + CLEAN.replace("\n", "\r\n").encode(),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "utf-16 unmarked": CLEAN.encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "no last line end": CLEAN.rstrip(),
+    "title": "Results, final\n\n" + CLEAN,
+    "padded title": "Results,,\n,,\n" + CLEAN + ",,\n,,\n",
+    "export details": "Exported by,Ann\nRows,3\n\n" + CLEAN,
+    "comments": "# made on Monday\n" + CLEAN + "# the end\n",
+    "numpy header": "# " + CLEAN,
+    "sep line": "sep=;\n" + EUROPEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "units": CLEAN.replace("acc\n", "acc\n,,fraction\n"),
+    "group names": "Setup,,Scores\n" + CLEAN,
+    "footnote": CLEAN + "\nSource: the March runs\n",
+    "summaries": CLEAN + "bert,Mean,0.831\nbert,Std. dev.,0.027\n",
+    "summary with a sign": CLEAN + "bert,mean ± std,0.83 ± 0.03\n",
+    "total": CLEAN + "Total,,2.494\n",
+    "unlabelled average": CLEAN + ",,0.831\n",
+    "joined with cat": CLEAN.replace("bert,3", "model,seed,acc\nbert,3"),
+    "a row twice": CLEAN + "bert,3,0.8\n",
+    "seeds with a point": "model,seed,acc\nbert,1.0,0.843\nbert,2.0,0.851\nbert,3.0,8e-1\n",
+    "one label in capitals": CLEAN.replace("bert,2", "Bert,2"),
+    "merged cells": CLEAN.replace("bert,2", ",2").replace("bert,3", ",3"),
+    "tensors": CLEAN.replace("0.843", "tensor(0.843)"),
+    "wide digits": CLEAN.replace("0.8\n", "\uff10.\uff18\n"),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "pandas index": ",model,seed,acc\n0,bert,1,0.843\n1,bert,2,0.851\n2,bert,3,0.8\n",
+    "capitals": CLEAN.replace("model,seed", "MODEL,Random Seed"),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_gives_the_numbers_of_the_clean_file(opened, form):
+    scores = opened(SAME[form])
+    assert values(scores) == ACC
+    assert metrics(scores) == ["acc"]
+
+
+@pytest.mark.parametrize("cell", ["", "N/A", "nan", "-", "#DIV/0!", "inf", "diverged", "None"])
+def test_a_cell_without_a_score_is_a_failed_trial(opened, cell):
+    scores = opened(CLEAN.replace("0.851", cell))
+    assert values(scores) == {**ACC, "bert/2": None}
+    assert unfinished(scores) == {"bert/2": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (
+            CLEAN.replace("0.851", "about 0.85"),
+            "line 3, column 'acc': 'about 0.85' is not a number",
+        ),
+        (CLEAN.replace("0.851", "0,851"), "line 3 has 4 cells under 3 column names"),
+        (CLEAN.replace("bert,2,", "bert,"), "line 3 has 2 cells"),
+        (CLEAN.replace("bert,2", '"bert,2'), "line 3 opens a quote"),
+        ("seed,acc\n1,0,843\n2,0,851\n3,0,8\n", "line 2 has 3 cells"),
+        ("seed,acc\n1,84.3%\n2,85.1\n", "'85.1' has no % sign"),
+        ("seed;loss\n1;1,234\n2;2,345\n", "could be 1234 or 1.234"),
+        ("seed;acc;loss\n1;0,5;1.234\n2;0,6;2.345\n", "could be 1.234 or 1234"),
+        ("model,acc\na,0.84 ± 0.01\nb,0.80 ± 0.02\n", "summary already"),
+        ("1,0.84\n2,0.85\n3,0.86\n", "no row of column names"),
+        ("BERT\nseed,acc\n1,.5\n2,.6\nT5\n3,.7\n4,.8\n", "line 5: 'T5' stands alone"),
+        ("seed,acc\n1,.5\n2,.6\nT5,\n3,.7\n4,.8\n", "line 4: 'T5' stands alone"),
+        ("seed,acc\n", "no rows"),
+        ("\n \n", "is empty"),
+        (b"", "is empty"),
+    ],
+)
+def test_what_is_in_doubt_is_named(refused, content, said):
+    assert said in refused(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "first"),
+    [
+        ("seed;loss\n1;1,234\n2;2,345\n", {"decimal": ","}, 1.234),
+        ("seed;loss\n1;1,234\n2;2,345\n", {"decimal": "."}, 1234),
+        ("seed;loss\n1;1,234\n2;0,345\n", {}, 1.234),
+        ("seed;loss;acc\n1;1,234;0,5\n2;2,345;0,6\n", {}, 1.234),
+        ("seed;loss\n1;1.234,5\n2;2.345\n", {}, 1234.5),
+        ('seed,loss\n1,"1,234.5"\n2,"2,345"\n', {}, 1234.5),
+        ("seed;loss\n1;1 234,5\n2;\u22122,5\n", {}, 1234.5),
+        ("seed,loss\n1,1.234\n2,2.345\n", {}, 1.234),
+    ],
+)
+def test_marks_are_told_from_the_other_cells(opened, content, options, first):
+    assert values(opened(content, **options), "loss")["1"] == first
+
+
+def test_a_cut_off_last_line_is_left_out_and_named(opened):
+    scores = opened("seed,acc,f1\n1,0.843,0.5\n2,0.851,0.6\n3,0.8")
+    assert values(scores) == {"1": 0.843, "2": 0.851}
+    assert "last line (4) is cut short" in notes(scores)
+
+
+def test_two_rows_of_names_are_joined(opened):
+    scores = opened(",val,,ood,\nseed,acc,f1,acc,f1\n1,0.9,0.8,0.7,0.6\n2,0.5,0.4,0.3,0.2\n")
+    assert values(scores, "ood acc") == {"1": 0.7, "2": 0.3}
+    assert values(scores, "val f1") == {"1": 0.8, "2": 0.4}
+
+
+def test_other_encodings(opened):
+    text = CLEAN.replace("bert", "modèle")
+    assert opened(text.encode("cp1252")).models == ["modèle"]
+    assert opened(text.replace("è", "e\u0300", 1)).models == ["modèle"]
+    assert opened(CLEAN.replace("bert", "сеть").encode("cp1251"), encoding="cp1251").models == [
+        "сеть"
+    ]
+
+
+def test_a_separator_inside_quotes_stays_in_its_cell(opened):
+    assert opened(CLEAN.replace("bert", '"bert, large"')).models == ["bert, large"]
+
+
+def test_one_column_of_scores(opened):
+    assert values(opened("0.5\n0.25\n0.75\n")) == {"1": 0.5, "2": 0.25, "3": 0.75}
+
+
+def test_large_seeds_keep_every_digit(opened):
+    seeds = ["18446744073709551614", "18446744073709551615"]
+    assert sorted(opened(f"seed,acc\n{seeds[0]},0.5\n{seeds[1]},0.6\n").seeds) == seeds
+
+
+def test_a_fault_far_down_is_found(refused):
+    rows = [f"{seed},0.5{seed},0.6" for seed in range(500)]
+    for fault, said in ("400,0.5", "line 402 has 2"), ("400,oops,0.6", "line 402, column 'acc'"):
+        assert said in refused("\n".join(["seed,acc,f1", *rows[:400], fault, *rows[401:], ""]))
