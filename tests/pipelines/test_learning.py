@@ -209,6 +209,12 @@ def test_built_in_models_learn_and_follow_their_seed(name, task):
     assert np.array_equal(first, other) == (name in ("ridge", "knn"))
 
 
+def test_the_usual_long_names_become_the_short_ones():
+    asked = ["Random-Forest,rf,gbm", "mlp,lr"]
+    assert choose_models(asked, "regression") == ("rf", "gb", "net", "ridge")
+    assert choose_models(asked, "classification")[-1] == "logistic"
+
+
 OWN_MODELS = """
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor

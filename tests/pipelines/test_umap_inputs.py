@@ -68,7 +68,7 @@ def test_features_of_a_known_molecule():
         ("table.csv --target y --test-fraction 0.8", "at most 0.5"),
         ("table.csv --target y --min-dist nan", "between 0 and 1"),
         ("table.csv --target y --metric tanimoto", "jaccard"),
-        ("table.csv --target y --models forest", "there is no model 'forest'"),
+        ("table.csv --target y --models svm", "there is no model 'svm'"),
         ("absent.csv --target y", "absent.csv"),
     ],
 )

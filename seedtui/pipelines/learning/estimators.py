@@ -24,6 +24,13 @@ BUILT_IN = ("rf", "ridge", "logistic", "gb", "knn", NETWORK)
 SEEDLESS = ("ridge", "logistic", "knn")
 
 _NEIGHBOURS = 5
+_OTHER_NAMES = {
+    "rf": ("forest", "randomforest"),
+    "logistic": ("logreg", "logisticregression"),
+    "gb": ("gbm", "boosting", "gradientboosting"),
+    "knn": ("neighbours", "neighbors"),
+    NETWORK: ("network", "tanh", "mlp"),
+}
 
 
 class Unfit(Exception):
@@ -33,8 +40,7 @@ class Unfit(Exception):
 def choose_models(requests: Iterable[str], task: Task) -> tuple[str, ...]:
     """Check the user's list. Their own models are imported and made once, to fail early."""
     names = (
-        name if is_custom(name) else find(name, BUILT_IN, "--models", "model")
-        for name in split_lists(requests, ())
+        name if is_custom(name) else _short_name(name, task) for name in split_lists(requests, ())
     )
     models = tuple(dict.fromkeys(names))
     if "logistic" in models and task == "regression":
@@ -46,6 +52,10 @@ def choose_models(requests: Iterable[str], task: Task) -> tuple[str, ...]:
 
 def estimators_for(keys: Iterable[TrialKey], task: Task) -> dict[str, "Estimator"]:
     return {name: Estimator.named(name, task) for name in {key.model for key in keys}}
+
+
+def linear_model_for(task: Task) -> str:
+    return "ridge" if task == "regression" else "logistic"
 
 
 def is_custom(model: str) -> bool:
@@ -111,6 +121,15 @@ class Estimator:
         if len(values) != len(rows) or not np.isfinite(values).all():
             raise Unfit("the model did not predict one finite number for each row")
         return values
+
+
+def _short_name(name: str, task: Task) -> str:
+    """One id for each model however it is typed, so that a run never holds it twice."""
+    typed = name.casefold().replace("_", "").replace("-", "")
+    if typed in ("lr", "linear"):
+        return linear_model_for(task)
+    known = (short for short, others in _OTHER_NAMES.items() if typed in others)
+    return find(next(known, name), BUILT_IN, "--models", "model")
 
 
 def _built_in(name: str, task: Task, rows: int) -> Any:

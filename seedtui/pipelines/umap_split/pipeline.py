@@ -15,6 +15,7 @@ from seedtui.pipelines.learning.estimators import (
     choose_models,
     estimators_for,
     is_custom,
+    linear_model_for,
     notes_on_models,
 )
 from seedtui.pipelines.learning.features import Features
@@ -66,8 +67,7 @@ class UmapPipeline:
 
     def choose_models(self, requests: Iterable[str]) -> tuple[str, ...]:
         task = self._dataset.task
-        usual = ("rf", "ridge" if task == "regression" else "logistic")
-        return choose_models(requests, task) or usual
+        return choose_models(requests, task) or ("rf", linear_model_for(task))
 
     def settings(self) -> Mapping[str, Any]:
         return {
