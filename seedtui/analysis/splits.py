@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from seedtui.roles import Metric
 from seedtui.scores import DRAW, FINISHED, MODEL, SEED, STATUS, Scores
-from seedtui.trials import draw_bundle
 
 TRAIN_ROWS, TEST_ROWS = "train_rows", "test_rows"
 DISTANCE, RANDOM_DISTANCE = "distance", "random_distance"
@@ -136,12 +135,6 @@ def embedding_of(scores: Scores, draw: str, seed: str) -> Embedding | None:
         return None
     positions = np.flatnonzero(stored[SIDE] != LEFT_OUT)
     return Embedding(stored[EMBEDDING][positions], stored[SIDE][positions] == TEST, positions)
-
-
-def row_ids_of(scores: Scores, draw: str) -> NDArray[np.str_] | None:
-    """The user's names for the rows of a draw, in the order of their table."""
-    stored = scores.arrays.bundle(draw_bundle(draw)) if scores.arrays else None
-    return None if stored is None else stored.get(ROWS)
 
 
 def likeness(sides: NDArray[np.int8]) -> Likeness:
