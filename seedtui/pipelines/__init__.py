@@ -8,7 +8,7 @@ from seedtui.errors import SeedtuiError
 if TYPE_CHECKING:
     from seedtui.pipelines.base import Pipeline
 
-_PIPELINES = {
+PIPELINES = {
     "thornbury": ("thornbury", "Thornbury"),
     "umap": ("umap_split", "UmapPipeline"),
     "table": ("table", "TablePipeline"),
@@ -18,8 +18,8 @@ _PIPELINES = {
 
 
 def pipeline_named(name: str) -> "type[Pipeline]":
-    if name not in _PIPELINES:
+    if name not in PIPELINES:
         raise SeedtuiError(f"This seedtui has no pipeline {name!r}. Upgrade it to resume this run.")
-    module, attribute = _PIPELINES[name]
+    module, attribute = PIPELINES[name]
     pipeline: type[Pipeline] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return pipeline
