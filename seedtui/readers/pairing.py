@@ -45,12 +45,13 @@ def held_out_for(shifted: str, candidates: Sequence[str]) -> str | None:
     return best[0] if len(best) == 1 else None
 
 
-def _likeness(shifted: str, candidate: str) -> tuple[bool, bool, bool, int]:
+def _likeness(shifted: str, candidate: str) -> tuple[bool, int, bool, bool, int]:
     ours, theirs = set(names.words(shifted)), set(names.words(candidate))
     sides = known.SPLITS | known.IN_DOMAIN
     evaluated = [word in theirs for word in reversed(known.EVALUATION)]
     return (
         ours - sides == theirs - sides,
+        len((ours & theirs) - sides),
         bool(theirs & known.IN_DOMAIN),
         bool(ours & theirs & set(known.EVALUATION)),
         max((rank for rank, said in enumerate(evaluated) if said), default=-1),

@@ -119,6 +119,12 @@ def test_configurations_in_a_tree_of_their_own(opened_tree):
     assert values(scores) == {"11": 0.25, "12": 0.5, "13": None}
 
 
+def test_settings_with_the_names_of_results(opened_tree):
+    files = {f"seed_{s}/config.yaml": "loss: hinge\nepoch: 2" for s in (1, 2, 3)}
+    files |= {f"seed_{s}/log.csv": f"epoch,loss\n1,9\n2,{s}" for s in (1, 2)}
+    assert values(opened_tree(files), "loss") == {"1": 1, "2": 2, "3": None}
+
+
 def test_trials_without_results_are_counted(opened_tree):
     scores = opened_tree(
         {

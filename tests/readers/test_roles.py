@@ -112,6 +112,10 @@ def test_models_belong_to_their_task(opened):
             ["pooling=cls", "pooling=first", "pooling=mean"],
         ),
         ("head,seed,acc\nmean,1,.1\nmax,1,.2", ["max/1", "mean/1"]),
+        (
+            "head,seed,acc\ncls,1,.1\ncls,2,.2\nmean,3,.3\nmean,4,.4",
+            ["cls/1", "cls/2", "mean/3", "mean/4"],
+        ),
         ("model,seed,acc\nA,1,.1\na,1,.2", ["A/1", "a/1"]),
         ("loss,seed,acc\nl1,1,.1\nhinge,1,.2", ["loss=hinge/1", "loss=l1/1"]),
         (

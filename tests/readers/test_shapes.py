@@ -39,6 +39,13 @@ def test_options_turn_values_into_sides(opened):
     assert values(scores, "hans_acc") == {"1": 0.5, "2": 0.6}
 
 
+def test_each_metric_of_two_such_sides_is_paired(opened):
+    text = "seed,split,roc_auc,pr_auc\n1,random,.9,.8\n1,scaffold,.7,.6"
+    assert pairs(opened(text, held_out="random", shifted="scaffold")) == [
+        (f"random_{metric}", f"scaffold_{metric}") for metric in ("roc_auc", "pr_auc")
+    ]
+
+
 @pytest.mark.parametrize(
     "header", ["model,0,1,2", "model,seed_0,seed_1,seed_2", "Method,Run 0,Run 1,Run 2"]
 )

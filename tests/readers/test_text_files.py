@@ -52,6 +52,7 @@ SAME = {
     "summaries": CLEAN + "bert,Mean,0.831\nbert,Std. dev.,0.027\n",
     "summary with a sign": CLEAN + "bert,mean ± std,0.83 ± 0.03\n",
     "total": CLEAN + "Total,,2.494\n",
+    "total of the seeds too": CLEAN + "Total,6,2.494\n",
     "unlabelled average": CLEAN + ",,0.831\n",
     "joined with cat": CLEAN.replace("bert,3", "model,seed,acc\nbert,3"),
     "a row twice": CLEAN + "bert,3,0.8\n",

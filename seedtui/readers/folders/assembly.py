@@ -43,6 +43,7 @@ class _Trial:
 def assemble(
     leaves: Leaves, listing: Listing, name: str, options: ReadOptions
 ) -> tuple[Grid, list[str]]:
+    leaves.keep_settings_apart()
     homes = _Homes(leaves, options)
     results, notes = _without_strays(leaves.results, homes)
     places = [homes.place(leaf) for leaf in results]

@@ -73,6 +73,15 @@ class Leaves:
             ):
                 self.broken.append(Leaf(entry, Grid({}), str(error)))
 
+    def keep_settings_apart(self) -> None:
+        """`loss: hinge` and `epoch: 10` in a configuration are not the results' columns."""
+        kinds = Kind.SCORE, Kind.STEP, Kind.PART, Kind.STATUS
+        taken = {column for leaf in self.results for column in leaf.of_kind(*kinds)}
+        for grid in (config.grid for config in self.configs):
+            for key in taken.intersection(grid.columns):
+                grid.columns[f"config.{key}"] = grid.columns.pop(key)
+                grid.kinds[f"config.{key}"] = grid.kinds.pop(key)
+
     def notes(self) -> list[str]:
         notes = []
         if self.broken:

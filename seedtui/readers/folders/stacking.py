@@ -49,20 +49,12 @@ class Stack:
         self.kinds |= grid.kinds
         columns = {key: [value] for key, value in self._shared.items()}
         for key, cells in grid.columns.items():
-            kind = names.kind(key)
-            if key in columns and kind is Kind.SCORE:
-                self.kinds[key] = kind
             # A curve's own `lr` follows its schedule, where the configuration has the setting.
-            if (
-                key not in columns
-                or kind is Kind.SCORE
-                or (length > 1 and kind is not Kind.SETTING)
-            ):
+            if key not in columns or (length > 1 and names.kind(key) is not Kind.SETTING):
                 columns[key] = cells
         for key, cells in columns.items():
-            self._pieces[self._spelling.setdefault(key.casefold(), key)].append(
-                (start, length, cells)
-            )
+            column = self._spelling.setdefault(key.casefold(), key)
+            self._pieces[column].append((start, length, cells))
 
     def add_without_results(self, problem: str | None) -> None:
         outcome = {

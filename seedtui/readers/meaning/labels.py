@@ -97,7 +97,7 @@ def mend(table: Table, columns: Columns) -> None:
 
 
 def _spelling(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().strip("*").rstrip(".").split())
 
 
 def _merge_spellings(table: Table, columns: Columns, column: str) -> None:

@@ -18,35 +18,30 @@ _MOST_SETTINGS_IN_A_NAME = 4
 
 def drop_what_says_nothing(table: Table, columns: Columns) -> None:
     """Keep the columns that tell models apart. A lone model keeps its name, if it has one."""
-    constant = [
-        c for c in columns.models if table.kind(c) is Kind.MODEL and not table.is_numeric(c)
-    ]
+    named = [column for column in columns.models if table.kind(column) is Kind.MODEL]
+    tasks = list(filter(table.varies, columns.tasks))
+    models = _each_adding_something(table, [*named, *columns.models])
+    varying = list(filter(table.varies, columns.settings))
+    settings = [column for column in varying if not table.determines([*tasks, *models], column)]
+    if len(settings) > _MOST_SETTINGS_IN_A_NAME:
+        settings = _each_adding_something(table, settings)
+    for column in sorted(settings, key=len, reverse=True):
+        # A path's `lr` and a configuration's `optim.lr` are one setting.
+        twins = [other for other in settings if other != column and _short(other) == _short(column)]
+        if any(table.determines([twin], column) for twin in twins):
+            settings.remove(column)
+    if not models and not settings:
+        models = [column for column in named if not table.is_numeric(column)][:1]
+    columns.facts += [column for column in varying if column not in settings]
+    columns.models, columns.settings, columns.tasks = models, settings, tasks
+
+
+def _each_adding_something(table: Table, candidates: list[str]) -> list[str]:
     kept: list[str] = []
-    for group in columns.tasks, columns.models:
-        for column in sorted(group, key=lambda c: table.kind(c) is not Kind.MODEL):
-            if table.varies(column) and (
-                group is columns.tasks or not _follows(table, kept, column, columns)
-            ):
-                kept.append(column)
-    varying = [c for c in columns.settings if table.varies(c) and not table.determines(kept, c)]
-    for column in sorted(varying, key=lambda column: len(column)):
-        is_twin = any(
-            _short(column) == _short(other) and table.determines([other], column) for other in kept
-        )
-        if not is_twin and (
-            len(varying) <= _MOST_SETTINGS_IN_A_NAME or not table.determines(kept, column)
-        ):
+    for column in filter(table.varies, dict.fromkeys(candidates)):
+        if not kept or not table.determines(kept, column):
             kept.append(column)
-    is_lone = all(column in columns.tasks for column in kept)
-    columns.models = constant[:1] if is_lone else [c for c in columns.models if c in kept]
-    columns.facts += [c for c in columns.settings if c not in kept and table.varies(c)]
-    columns.settings = [column for column in columns.settings if column in kept]
-    columns.tasks = [column for column in columns.tasks if column in kept]
-
-
-def _follows(table: Table, kept: list[str], column: str, columns: Columns) -> bool:
-    earlier = [other for other in kept if other in columns.models]
-    return bool(earlier) and table.determines(earlier, column)
+    return kept
 
 
 def _short(column: str) -> str:

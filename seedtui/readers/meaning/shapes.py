@@ -40,7 +40,7 @@ def _unstack_chart(table: Table) -> bool:
     if not twins and not is_chart:
         return False
     frame = table.frame
-    if any(not frame[twin].equals(frame.get(twin[:-5])) for twin in twins):  # type: ignore[arg-type]
+    if any(not frame[twin].equals(frame.get(twin[:-5], frame[twin])) for twin in twins):
         table.notes.append(
             "The chart was grouped: each line is an average, which hides the spread of its runs. "
             "Export it without grouping."
@@ -62,21 +62,10 @@ def _unstack_seeds(table: Table, options: ReadOptions) -> None:
             headings[column] = {**found.ids, "name": found.label}
         elif bare and not (has_seeds or options.seed_col or table.of_kind(Kind.REPEAT)):
             headings[column] = {"seed": bare[1], "name": ""}
-    if (
-        len({tuple(v for k, v in heading.items() if k != "name") for heading in headings.values()})
-        < 2
-    ):
+    if len({tuple({**heading, "name": ""}.items()) for heading in headings.values()}) < 2:
         return
     rest = [column for column in table.columns if column not in headings]
-    summaries = [
-        column
-        for column in rest
-        if (
-            not known.SUMMARIES.isdisjoint(names.words(column)[:1] + names.words(column)[-1:])
-            and table.kind(column) is not Kind.SETTING
-        )
-        or (table.kind(column) is Kind.SCORE and table.is_numeric(column))
-    ]
+    summaries = [column for column in rest if _sums_up_seeds(table, column)]
     if summaries:
         table.notes.append(f"Left out the summary columns {named(summaries)}.")
     table.frame = table.frame.drop(columns=summaries)
@@ -84,6 +73,13 @@ def _unstack_seeds(table: Table, options: ReadOptions) -> None:
         if table.kind(column) is Kind.UNKNOWN and table.is_numeric(column):
             table.kinds[column] = Kind.SETTING
     _melt(table, headings)
+
+
+def _sums_up_seeds(table: Table, column: str) -> bool:
+    """Beside a column for each seed, any other score can only be a summary of them."""
+    said, kind = names.words(column), table.kind(column)
+    is_named_so = not known.SUMMARIES.isdisjoint(said[:1] + said[-1:]) and kind is not Kind.SETTING
+    return is_named_so or (kind is Kind.SCORE and table.is_numeric(column))
 
 
 def _melt(table: Table, headings: Mapping[str, Heading]) -> None:

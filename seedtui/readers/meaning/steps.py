@@ -33,7 +33,7 @@ class Curves:
     def __post_init__(self) -> None:
         self.count = int(self.trials.max()) + 1
         keys = [self.table.frame[column].to_numpy(dtype=np.float64) for column in self.steps]
-        self.step = keys[0]
+        self.step = np.where(np.isinf(keys[0]), np.nan, keys[0])
         self.rank = np.arange(len(self.trials))
         rises = (self.trials[1:] != self.trials[:-1]) | (self.step[1:] > self.step[:-1])
         is_grouped = np.count_nonzero(self.trials[1:] != self.trials[:-1]) == self.count - 1

@@ -118,10 +118,8 @@ def _summary_rows(table: Table) -> tuple[NDArray[np.bool_], list[str]]:
         rows = frame[column].isin(said).to_numpy()
         others = set(labels) - set(said)
         is_counter = column in ids or (not ids and others and all(map(_NUMBERED.fullmatch, others)))
-        if ids and not is_counter:
-            rows = rows & frame[ids].isna().all(axis=1).to_numpy()
-        elif not is_counter and not _close_the_table(table, column, rows):
-            continue
+        if not is_counter:
+            rows = _summaries_among(table, column, rows, ids)
         summaries |= rows
         found += frame[column][rows].unique().tolist()
     return summaries, list(dict.fromkeys(found))
@@ -147,7 +145,17 @@ def _names_a_summary(label: str) -> bool:
     return label in ("25%", "50%", "75%") or bool(said and said <= known.SUMMARIES)
 
 
-def _close_the_table(table: Table, column: str, rows: NDArray[np.bool_]) -> bool:
+def _summaries_among(
+    table: Table, column: str, rows: NDArray[np.bool_], ids: list[str]
+) -> NDArray[np.bool_]:
+    """Those without a seed, or those that close the table. A total may sum the seeds too."""
     first = int(rows.argmax())
-    is_last = first >= 2 and bool(rows[first:].all()) and rows.sum() <= _MOST_SUMMARY_ROWS
-    return is_last and table.kind(column) not in (Kind.SETTING, Kind.PART)
+    are_last = first >= 2 and bool(rows[first:].all()) and rows.sum() <= _MOST_SUMMARY_ROWS
+    if are_last and table.kind(column) not in (Kind.SETTING, Kind.PART):
+        seeds = table.groups(ids)
+        labels = table.frame[column][rows]
+        has_seeds = labels.duplicated().any() or (ids and np.isin(seeds[rows], seeds[~rows]).all())
+        if not has_seeds or set(map(names.folded, labels)) == {"total"}:
+            return rows
+    without_seed = table.frame[ids].isna().all(axis=1).to_numpy()
+    return rows & without_seed & bool(ids)
