@@ -1,7 +1,7 @@
 """The Report as a user meets it: in a notebook, in a script or from `seedtui report`."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import pandas as pd
 
@@ -12,6 +12,9 @@ from seedtui.errors import SeedtuiError
 from seedtui.render.numbers import listed
 from seedtui.render.page import DETAILS, page, parts_needed
 from seedtui.scores import Scores
+
+if TYPE_CHECKING:
+    from seedtui.loading import Loadable
 
 Format = Literal["text", "markdown", "latex", "csv", "json"]
 
@@ -25,6 +28,10 @@ class Report:
     @property
     def scores(self) -> Scores:
         return self._analysed.scores
+
+    @property
+    def options(self) -> analysis.Options:
+        return self._analysed.options
 
     @property
     def headline(self) -> str:
@@ -126,7 +133,7 @@ class Report:
 
 
 def analyse(
-    scores: Scores,
+    source: "Report | Loadable",
     *,
     interval: Method = "studentised",
     margin: float | None = None,
@@ -134,16 +141,17 @@ def analyse(
     without_seeds: Iterable[str | int] = (),
     without_draws: Iterable[str | int] = (),
 ) -> Report:
-    """Analyse what `seedtui.load` or `seedtui.sweep` gave.
+    """Analyse Scores, another Report's scores, or anything that `seedtui.load` opens unaided.
 
     `interval` is the method for the mean of one draw's seeds, `margin` the largest difference
     between models that would not matter, and `pinned` the seed that you would have reported.
     """
-    if not isinstance(scores, Scores):
-        raise SeedtuiError(
-            f"analyse takes Scores, not {type(scores).__name__}. "
-            "Read a path or a DataFrame first: seedtui.analyse(seedtui.load(...))."
-        )
+    if isinstance(source, Report | Scores):
+        scores = source if isinstance(source, Scores) else source.scores
+    else:
+        from seedtui.loading import load
+
+        scores = load(source)
     options = analysis.Options(
         interval=interval,
         margin=margin,
@@ -155,9 +163,9 @@ def analyse(
 
 
 def _details(names: list[str]) -> list[str]:
-    for name in set(names) - {*DETAILS, "all"}:
+    if unknown := [name for name in names if name not in (*DETAILS, "all")]:
         raise SeedtuiError(
-            f"There is no section called {name!r}. Choose from {', '.join(DETAILS)} and all."
+            f"There is no section called {unknown[0]!r}. Choose from {', '.join(DETAILS)} and all."
         )
     return [name for name in DETAILS if name in names or ("all" in names and name != "seeds")]
 

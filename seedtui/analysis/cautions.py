@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from seedtui.analysis.digits import counted, decimals_for, listed, named, number
-from seedtui.analysis.groups import Flags, Sample, at
+from seedtui.analysis.groups import Flags, Floats, Sample, at
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.student import upper_tail
 from seedtui.ids import NO_ID
@@ -16,6 +16,8 @@ SKEWED = 0.7
 STRAY_SDS = 5
 _FALSE_ALARMS = 0.01
 _FEWEST_FOR_SHAPE = 5
+_MOST_SUSPECTS = 10
+_LARGEST_TEST_SET = 20_000
 
 
 def cautions(layout: Layout) -> Iterator[str]:
@@ -23,6 +25,7 @@ def cautions(layout: Layout) -> Iterator[str]:
         return
     yield from _seeds_do_nothing(layout)
     yield from _copied_draws(layout)
+    yield from _copied_seeds(layout)
     yield from _different_scales(layout)
     if "overlapping_draws" in layout.roles.features and len(layout.draws) > 1:
         yield "The draws overlap, as they share rows, so an interval over draws is optimistic."
@@ -66,6 +69,36 @@ def _copied_draws(layout: Layout) -> Iterator[str]:
             f"The scores are identical in {named('draw', *copies[0])}{more}. They are probably "
             "copies, which make an interval over draws too narrow."
         )
+
+
+def _copied_seeds(layout: Layout) -> Iterator[str]:
+    sample, cells = layout.sample, layout.cells
+    repeats = cells.count(np.diff(sample.sorted, prepend=np.nan) == 0)
+    repeating = ((4 * repeats >= sample.n) | (sample.n == 0)).all(axis=0)
+    for cell in np.flatnonzero(repeating & (sample.spread > 0).any(axis=0))[:_MOST_SUSPECTS]:
+        rows = cells.starts[cell] + np.arange(cells.sizes[cell])
+        rows = rows[sample.present[:, rows].any(axis=0)]
+        alike: dict[bytes, list[int]] = {}
+        for row in rows:
+            alike.setdefault(layout.values[:, row].tobytes(), []).append(row)
+        copies = [own for own in alike.values() if len(own) > 1]
+        if copies and not all(map(_could_be_counts, layout.values[:, rows])):
+            where = f" of {layout.cell_models[cell]}" if len(layout.models) > 1 else ""
+            yield (
+                f"Of {len(rows):,} seeds{where}, only {len(alike):,} differ: "
+                f"{named('seed', *layout.seeds_at(np.array(copies[0])))} agree to the last digit. "
+                "If they are copies, n is too high and the intervals are too narrow."
+            )
+            return
+
+
+def _could_be_counts(scores: Floats) -> bool:
+    """Scores that share a denominator, as accuracies and rounded numbers do, tie by chance."""
+    denominators = np.arange(1, _LARGEST_TEST_SET + 1)
+    for score in np.unique(scores[~np.isnan(scores)])[:8]:
+        counts = score * denominators
+        denominators = denominators[np.abs(counts - np.round(counts)) <= 1e-7 * np.abs(counts)]
+    return len(denominators) > 0
 
 
 def _different_scales(layout: Layout) -> Iterator[str]:
@@ -115,7 +148,8 @@ def _skewed(sample: Sample, usable: Flags) -> Flags:
     skew = np.abs(np.where(usable, sample.skewness, 0).sum(axis=-1)) / cells
     error = np.sqrt(np.where(usable, variances, 0).sum(axis=-1)) / cells
     chance = 2 * upper_tail(skew / error, np.inf) * np.count_nonzero(cells)
-    return (skew > SKEWED) & (chance < 2 * _FALSE_ALARMS)
+    skewed: Flags = (skew > SKEWED) & (chance < 2 * _FALSE_ALARMS)
+    return skewed
 
 
 def _strays(layout: Layout, usable: Flags) -> tuple[Flags, str]:

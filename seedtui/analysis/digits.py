@@ -41,7 +41,7 @@ def number(value: float | None, decimals: int, *, signed: bool = False) -> str:
 def span(
     ends: tuple[float | None, float | None] | None, decimals: int, signed: bool = False
 ) -> str:
-    if ends is None or ends[0] is None:
+    if ends is None or ends[0] is None or math.isnan(ends[0]):
         return UNDEFINED
     return " to ".join(number(end, decimals, signed=signed) for end in ends)
 

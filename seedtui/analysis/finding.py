@@ -60,7 +60,7 @@ class Needed:
     """How many draws or seeds in all would settle an effect of the size seen."""
 
     count: int | None
-    """None when the effect is too small for any sweep to settle."""
+    """None when the effect is too small for a sweep of practical size."""
     unit: Across
     sentence: str
 
@@ -106,6 +106,7 @@ class Finding:
     """Among the draws that hang on one seed, the one that it moves furthest."""
     needed: Needed | None = None
     comparison: Comparison | None = None
+    aside: str = ""
 
     @property
     def key(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
@@ -116,4 +117,4 @@ class Finding:
     def remarks(self) -> tuple[str, ...]:
         """The sentences that follow the main one."""
         parts = (self.comparison, self.hangs_on, self.draw_hangs_on, self.needed)
-        return tuple(part.sentence for part in parts if part and part.sentence)
+        return tuple(filter(None, [self.aside, *(part.sentence for part in parts if part)]))

@@ -134,7 +134,8 @@ class Sample:
     def median(self) -> Floats:
         lower = at(self.sorted, self.groups.starts + np.maximum(self.n - 1, 0) // 2)
         upper = at(self.sorted, self.groups.starts + self.n // 2)
-        return lower + (upper - lower) / 2
+        median: Floats = lower + (upper - lower) / 2
+        return median
 
     @property
     def ranks(self) -> Floats:

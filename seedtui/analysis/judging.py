@@ -75,6 +75,7 @@ class Judge:
             hangs_on=hangs_on,
             draw_hangs_on=draw_hangs_on,
             needed=writer.needed(),
+            aside=kind.aside(effects),
         )
 
     def _clearly_on_one_side(self) -> Flags:

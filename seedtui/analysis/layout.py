@@ -80,7 +80,7 @@ class Layout:
 
 
 def _coded(ids: "pd.Series[str]") -> tuple[Integers, Ids]:
-    return ids.cat.codes.to_numpy(np.int64), ids.cat.categories.to_numpy(object)
+    return np.asarray(ids.cat.codes, np.int64), np.asarray(ids.cat.categories, np.object_)
 
 
 def _stretch(groups: Groups, index: int) -> slice:

@@ -65,7 +65,7 @@ def match_models(layout: Layout, models: Sequence[str], metrics: Sequence[str]) 
     columns, width = layout.columns(metrics), len(layout.seed_ids)
     rows = [layout.rows(model) for model in models]
     keys = [layout.draw_codes[own] * width + layout.seed_codes[own] for own in rows]
-    either = keys[0] if np.array_equal(*keys) else np.union1d(*keys)
+    either = keys[0] if np.array_equal(keys[0], keys[1]) else np.union1d(*keys)
     first, second = both = np.full((2, len(columns), len(either)), np.nan)
     for values, own, own_keys in zip(both, rows, keys, strict=True):
         values[:, np.searchsorted(either, own_keys)] = layout.values[columns, own]

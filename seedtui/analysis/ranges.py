@@ -10,8 +10,8 @@ def range_sentence(overall: Overall, words: str, decimals: int, *, one_draw: boo
         return f"{words}: no score"
     spread = overall.widest_spread
     # The mean's last digit is dropped only where the spread leaves it no meaning.
-    coarser = spread is None or spread == 0 or spread >= 10.0 ** (2 - decimals)
-    text = f"{number(overall.mean, max(decimals - coarser, 0))} {words}"
+    coarser = decimals > 2 and bool(spread and spread >= 10.0 ** (2 - decimals))
+    text = f"{number(overall.mean, decimals - coarser)} {words}"
     seeds = counted(overall.widest_n, "seed")
     if spread is None:
         return f"{text}, {seeds}" + ("" if one_draw else " a draw")

@@ -5,7 +5,9 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from seedtui.analysis.finding import Interval
 from seedtui.analysis.options import Method
@@ -23,7 +25,9 @@ class Rows(Generic[Row]):
 
     def __init__(self, row: type[Row], columns: Mapping[str, Any] | None = None) -> None:
         self._row = row
-        self.columns = {field.name: columns[field.name] if columns else [] for field in fields(row)}
+        self.columns: dict[str, NDArray[Any]] = {
+            field.name: columns[field.name] if columns else np.zeros(0) for field in fields(row)
+        }
 
     @cached_property
     def frame(self) -> pd.DataFrame:

@@ -18,7 +18,7 @@ VERDICT_WORDS: dict[Verdict, str] = {
     "one_draw": "Seen once: not yet a finding",
     "undefined": "Nothing can be said",
 }
-MOST_WORTH_RUNNING = 10_000
+MOST_WORTH_RUNNING = 2_000
 
 
 class Writer:
@@ -47,8 +47,8 @@ class Writer:
         elif len(evidence.signs) == 0:
             sizes = " and ".join(f"{s.n[column, 0]:,}" for s in (matched.first, matched.second))
             text = (
-                f"{self._claim(evidence.side)} on average; {self._average()}, unpaired (Welch), "
-                f"over {sizes} seeds. {self._verdict()}."
+                f"{self._claim(evidence.side)} by their means; {self._average()}, "
+                f"unpaired (Welch), over {sizes} seeds. {self._verdict()}."
             )
         else:
             unpaired = np.count_nonzero(~matched.paired[column] & (matched.n[column] > 1))
@@ -83,16 +83,12 @@ class Writer:
             return None
         across = evidence.across
         if evidence.size_to_settle > MOST_WORTH_RUNNING:
-            sentence = (
-                f"An effect this small would not be settled by {MOST_WORTH_RUNNING:,} {across}."
-            )
+            sentence = f"No practical number of {across} would settle an effect this small."
             return Needed(None, across, sentence)
         count = max(math.ceil(evidence.size_to_settle), FEWEST_TO_SETTLE, evidence.n + 1)
-        if count > 100:
-            count = int(float(f"{count:.2g}"))
         sentence = (
-            f"About {count:,} {across} in all would settle it 4 times in 5, "
-            "if the true effect and scatter are as seen."
+            f"About {count:,} {across} in all would settle it (80% power), "
+            "if effect and scatter are as seen."
         )
         return Needed(count, across, sentence)
 

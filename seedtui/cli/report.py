@@ -8,6 +8,7 @@ import click
 
 from seedtui.cli.analysis import analysis_options
 from seedtui.cli.inputs import load_with_progress, source_options
+from seedtui.cli.messages import ascii_option
 
 if TYPE_CHECKING:
     from seedtui.analysis import Options
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     "disagreement, splits, or all. Repeatable.",
 )
 @click.option("--full", is_flag=True, help="Cut no list short.")
-@click.option("--ascii", "ascii_only", is_flag=True, help="Print only ASCII.")
+@ascii_option
 @analysis_options
 @source_options
 def report(
@@ -46,10 +47,14 @@ def report(
       seedtui report thornbury --pinned 7 --show noise
       seedtui report results.csv --shifted 'ood_*' --format markdown
     """
+    from seedtui.scores import FAILED, FINISHED, STATUS
+
     sections = [name.strip() for names in show for name in names.split(",")]
-    print_report(
-        load_with_progress(source), options, show=sections + ["seeds"] * list_seeds, **layout
-    )
+    scores = load_with_progress(source)
+    print_report(scores, options, show=sections + ["seeds"] * list_seeds, **layout)
+    statuses = set(scores.table[STATUS].unique())
+    if FAILED in statuses and FINISHED not in statuses:
+        raise click.exceptions.Exit(1)
 
 
 def print_report(

@@ -19,6 +19,11 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class Space:
+    """An empty line, in a format that does not put one between all blocks."""
+
+
+@dataclass(frozen=True)
 class Paragraph:
     text: str
     tone: Tone = "plain"
@@ -69,4 +74,4 @@ class Plot:
     rows: Sequence[tuple[str, str]]
 
 
-Block = Title | Heading | Paragraph | Hint | Entry | Table | Plot
+Block = Title | Heading | Space | Paragraph | Hint | Entry | Table | Plot

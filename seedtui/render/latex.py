@@ -50,9 +50,9 @@ def escaped(text: str) -> str:
 def _character(character: str) -> str:
     if character in _SIGNS or character.isascii():
         return _SIGNS.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"  # pdfLaTeX stops at a character that it lacks.
 
 
@@ -61,7 +61,7 @@ def _lines(block: Block) -> Iterator[str]:
         case Title():
             yield rf"\subsection*{{{escaped(block.text)}}}"
             yield escaped(block.subtitle)
-        case Heading() if block.text:
+        case Heading():
             yield rf"\subsubsection*{{{escaped(block.text)}}}"
         case Paragraph() if block.text:
             caution = r"\textbf{Caution:} " if block.tone == "caution" else ""

@@ -29,7 +29,7 @@ def _lines(block: Block) -> Iterator[str]:
     match block:
         case Title():
             yield f"## {escaped(block.text)}\n\n{_opening(block.subtitle)}"
-        case Heading() if block.text:
+        case Heading():
             yield f"### {escaped(block.text)}"
         case Paragraph() if block.text:
             caution = "**Caution:** " if block.tone == "caution" else ""

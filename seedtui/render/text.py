@@ -8,7 +8,7 @@ import click
 from rich.cells import cell_len, chop_cells
 
 from seedtui.render import plots
-from seedtui.render.blocks import Block, Entry, Heading, Hint, Paragraph, Plot, Table, Title
+from seedtui.render.blocks import Block, Entry, Heading, Hint, Paragraph, Plot, Space, Table, Title
 from seedtui.render.characters import in_ascii, safe
 
 WIDTH = 80
@@ -52,13 +52,15 @@ class _Writer:
             case Heading():
                 yield ""
                 yield from self._indented(block.text, "", "heading")
+            case Space():
+                yield ""
             case Paragraph():
                 opening = "! " if block.tone == "caution" else "  "
                 yield from self._indented(block.text, opening, block.tone)
                 for detail in block.details:
                     yield from self._indented(detail, "    ", "quiet")
             case Hint():
-                yield from self._indented(f"{block.text}: {block.option}", "  ", "quiet")
+                yield from self._indented(f"{block.text} ({block.option})", "  ", "quiet")
             case Entry():
                 yield from self._entry(block)
             case Table():

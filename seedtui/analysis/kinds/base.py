@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from seedtui.analysis.finding import Effects
 from seedtui.analysis.groups import Floats
 from seedtui.analysis.matched import Matched
 from seedtui.roles import Metric, RunFeature
@@ -69,5 +70,7 @@ class Kind:
     """0 for a signed effect and 1 for a factor."""
     decimals: int | None = None
     """None for an effect in the unit of the scores."""
+    aside: Callable[[Effects], str] = lambda _: ""
+    """Anything else that a reader should know, from the effects' details."""
     of_means: bool = False
     """A difference of means has an effect in each seed, so one draw is judged across its seeds."""

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import special
 
+from seedtui.analysis.digits import named, number
+from seedtui.analysis.finding import Effects
 from seedtui.analysis.groups import Floats, Sample
 from seedtui.analysis.kinds.base import Kind, Measured, Scale, Subject, Words
 from seedtui.analysis.matched import Matched
@@ -11,6 +13,7 @@ from seedtui.analysis.student import NORMAL_QUANTILE, upper_tail
 FEWEST_SEEDS = 3
 _ROUNDING = 1e-11
 _CANCELLED = 1e-6
+_FAR_APART = 0.5
 
 
 def _measure(matched: Matched) -> Measured:
@@ -85,4 +88,23 @@ def _words(subject: Subject) -> Words:
     )
 
 
-KIND = Kind("correlation", _measure, _words, FEWEST_SEEDS, scale=_fisher, decimals=2)
+def _where_ranks_disagree(effects: Effects) -> str:
+    spearman = effects.details["spearman"]
+    apart = np.where(effects.estimate * spearman <= 0, np.abs(effects.estimate - spearman), 0)
+    draw = int(np.argmax(apart))
+    if apart[draw] < _FAR_APART:
+        return ""
+    r, rho = (number(values[draw], 2, signed=True) for values in (effects.estimate, spearman))
+    where = f"In {named('draw', effects.draws[draw])}" if len(apart) > 1 else "Here"
+    return f"{where}, a few seeds make r {r}: Spearman's is {rho}."
+
+
+KIND = Kind(
+    "correlation",
+    _measure,
+    _words,
+    FEWEST_SEEDS,
+    scale=_fisher,
+    decimals=2,
+    aside=_where_ranks_disagree,
+)

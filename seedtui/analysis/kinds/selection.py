@@ -41,7 +41,7 @@ def _words(subject: Subject) -> Words:
     up, down = ("hurts", "helps") if lower_is_better else ("helps", "hurts")
     picking = f"Picking the best seed on {held_out}"
     return Words(
-        title=f"Selection: best on {held_out}, scored on {shifted}",
+        title=f"Selection on {held_out}, for {shifted}",
         positive=f"{picking} {up} on {shifted}",
         negative=f"{picking} {down} on {shifted}",
         tied=f"{picking} changes nothing on {shifted}",

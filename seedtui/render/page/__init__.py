@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from seedtui.analysis.report import Part, Report
-from seedtui.render.blocks import Block, Heading, Hint, Paragraph, Title
+from seedtui.render.blocks import Block, Heading, Paragraph, Space, Title
 from seedtui.render.page import (
     disagreement,
     findings,
@@ -92,5 +92,5 @@ def _methods(view: View) -> Iterator[Block]:
 
 def _more(view: View) -> Iterator[Block]:
     if view.report.counts.finished:
-        yield Heading("")
-        yield Hint("For more, add to `seedtui report`", "--list, --show all or --help")
+        yield Space()
+        yield Paragraph("seedtui report has more: add --list, --show all or --full.", "quiet")

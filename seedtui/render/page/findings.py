@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from seedtui.analysis.finding import Finding
-from seedtui.render.blocks import Block, Column, Entry, Heading, Hint, Paragraph, Table
-from seedtui.render.numbers import counted, effect, effect_span, named, p_value, sign_row
+from seedtui.render.blocks import Block, Column, Entry, Heading, Hint, Paragraph, Space, Table
+from seedtui.render.numbers import UNDEFINED, counted, effect, effect_span, named, p_value, sign_row
 from seedtui.render.page.view import View
 from seedtui.render.phrases import verdict_word
 
@@ -29,7 +29,7 @@ def flags(view: View) -> Iterator[Block]:
     flagged = [finding.title for finding in view.report.findings if finding.sign_changes]
     if flagged:
         more = f", and {counted(len(flagged) - 1, 'more comparison')}" if flagged[1:] else ""
-        yield Heading("")
+        yield Space()
         yield Paragraph(f"The sign changes between seeds for {flagged[0]}{more}.", "caution")
 
 
@@ -47,7 +47,9 @@ def findings(view: View) -> Iterator[Block]:
         return
 
     leading = [finding for finding in found if _leads(view, finding)]
-    in_words = {finding.key for finding in leading[:MOST_IN_WORDS]}
+    of_models = [finding for finding in leading if finding.comparison][:2]
+    of_metrics = [finding for finding in leading if not finding.comparison][:MOST_IN_WORDS]
+    in_words = {finding.key for finding in of_models + of_metrics}
     flagged = [f for f in found if f.sign_changes and f.key not in in_words]
     in_a_line = {finding.key for finding in view.some(flagged, MOST_IN_A_LINE)}
     for finding in found:
@@ -55,8 +57,8 @@ def findings(view: View) -> Iterator[Block]:
             yield entry(finding, brief=finding.key in in_a_line)
     if hidden := len(found) - len(in_words) - len(in_a_line):
         changing = len(flagged) - len(in_a_line)
-        which = f" (the sign changes in {changing:,})" if changing else ""
-        yield Hint(f"Not shown, {counted(hidden, 'more finding')}{which}", "--full")
+        which = f", {changing:,} with a change of sign" if changing else ""
+        yield Hint(f"Not shown: {counted(hidden, 'more finding')}{which}", "--full")
 
 
 def by_draw(view: View) -> Iterator[Block]:
@@ -71,7 +73,7 @@ def by_draw(view: View) -> Iterator[Block]:
                 effects.draws[i],
                 f"{effects.n[i]:,}",
                 effect(finding, effects.estimate[i]),
-                effect_span(finding, (effects.low[i], effects.high[i])),
+                effect_span(finding, (effects.low[i], effects.high[i])).replace(UNDEFINED, "none"),
                 "clear" if effects.clear[i] else "",
                 ""
                 if effects.hangs_on[i] is None
@@ -104,7 +106,8 @@ def _leads(view: View, finding: Finding) -> bool:
 
 def _leading_remarks(finding: Finding) -> list[str]:
     """An effect near nothing always hangs on some seed, so only a large swing makes the page."""
-    remarks = [part.sentence for part in (finding.comparison, finding.hangs_on) if part]
+    remarks = [finding.aside] if finding.aside else []
+    remarks += [part.sentence for part in (finding.comparison, finding.hangs_on) if part]
     swing = finding.draw_hangs_on
     if swing and finding.kind == "correlation":
         (before,) = finding.effects.estimate[finding.effects.draws == swing.draw]

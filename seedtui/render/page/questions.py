@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from seedtui.analysis.finding import Finding
 from seedtui.render.blocks import Block, Column, Heading, Paragraph, Table
 from seedtui.render.numbers import percent
 from seedtui.render.page.view import View
@@ -13,7 +14,7 @@ def influence(view: View) -> Iterator[Block]:
     answers = [
         Paragraph(finding.title, details=sentences)
         for finding in view.report.findings
-        if (sentences := [i.sentence for i in (finding.hangs_on, finding.draw_hangs_on) if i])
+        if (sentences := _influences(finding))
     ]
     yield Heading("Does it hang on one seed?")
     yield from _answers(view, answers, "No one seed halves an effect or changes its sign.")
@@ -47,6 +48,11 @@ def noise(view: View) -> Iterator[Block]:
     columns = [Column("score", is_text=True), Column("between draws"), Column("between seeds")]
     yield Table(columns, shown)
     yield from view.rest(len(rows), len(shown), "score")
+
+
+def _influences(finding: Finding) -> list[str]:
+    sentences = [one.sentence for one in (finding.hangs_on, finding.draw_hangs_on) if one]
+    return sentences + [finding.aside] * bool(finding.aside)
 
 
 def _answers(view: View, answers: Sequence[Paragraph], if_none: str) -> Iterator[Block]:

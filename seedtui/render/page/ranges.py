@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from seedtui.analysis.leading import FEW
 from seedtui.analysis.ranges import range_sentence
 from seedtui.analysis.records import Overall, Summary
 from seedtui.render import plots
-from seedtui.render.blocks import Block, Column, Heading, Paragraph, Plot, Table
-from seedtui.render.numbers import counted, named, number, span
+from seedtui.render.blocks import Block, Column, Heading, Paragraph, Plot, Space, Table
+from seedtui.render.numbers import named, number, span
 from seedtui.render.page.view import View
 from seedtui.render.phrases import METHOD_WORDS, interval_phrase, summary_sentence
 
-MOST_IN_WORDS = 6
+MOST_IN_WORDS = {True: 4, False: 6}
+"""On one draw a range takes three lines, and on several it takes one."""
 MOST_ROWS = 12
 
 
@@ -25,18 +27,24 @@ def ranges(view: View) -> Iterator[Block]:
         yield from _split_scores(view)
         if not view.full:
             return
-    many = len(report.models) * len(report.metrics) > MOST_IN_WORDS
+    many = len(report.models) * len(report.metrics) > MOST_IN_WORDS[report.one_draw]
     if not view.is_umap:
         models = report.models[:1] if many else report.models
-        yield from _in_words(view, models, view.leading_metrics if many else report.metrics)
+        # Without a pair, the first metric may be first only by its name: add the widest.
+        leading = (
+            view.leading_metrics
+            if report.pairs
+            else report.metrics[: 1 + (len(report.metrics) > FEW)]
+        )
+        yield from _in_words(view, models, leading if many else report.metrics)
     if many:
-        yield Heading("")
+        yield Space()
         yield from _in_a_table(view)
 
 
 def _in_words(view: View, models: Sequence[str], metrics: Sequence[str]) -> Iterator[Block]:
     report = view.report
-    plotted = []
+    plotted, over_draws = [], []
     for metric in metrics:
         for model in models:
             overall = report.overall.get(model, metric)
@@ -49,8 +57,10 @@ def _in_words(view: View, models: Sequence[str], metrics: Sequence[str]) -> Iter
                 details = _ends_and_interval(view, summary)
                 plotted += [summary] if summary.spread and metric in view.leading_metrics else []
             else:
-                details = _over_draws(overall, decimals)
+                details = []
+                over_draws.append(overall)
             yield Paragraph(view.of_model(model, sentence), details=details)
+    yield from _over_draws(view, over_draws)
     if plotted:
         yield from _strips(view, plotted)
 
@@ -67,11 +77,16 @@ def _ends_and_interval(view: View, summary: Summary) -> list[str]:
     return [f"from {low} to {high}{missing}", interval_phrase(view.report, summary)]
 
 
-def _over_draws(overall: Overall, decimals: int) -> list[str]:
-    if overall.interval is None:
-        return []
-    ends = span(overall.interval, decimals)
-    return [f"95% interval over {counted(overall.n, 'draw')} {ends} (Student's t)"]
+def _over_draws(view: View, rows: Sequence[Overall]) -> Iterator[Block]:
+    report = view.report
+    intervals = [
+        f"{view.of_model(row.model, report.words(row.metric))} "
+        + span(row.interval, report.decimals[row.metric])
+        for row in rows
+        if row.interval
+    ]
+    if intervals:
+        yield Paragraph(f"95% intervals over draws (Student's t): {'; '.join(intervals)}.", "quiet")
 
 
 def _split_scores(view: View) -> Iterator[Block]:
@@ -89,11 +104,8 @@ def _split_scores(view: View) -> Iterator[Block]:
             )
         yield from _strips(view, [summary for summary in summaries if summary.n])
     yield from view.rest(len(report.draws), len(draws), "draw")
-    for model in report.models if not report.one_draw else []:
-        if overall := report.overall.get(model, metric):
-            decimals = report.decimals[metric]
-            sentence = range_sentence(overall, report.words(metric), decimals, one_draw=False)
-            yield Paragraph(view.of_model(model, sentence), details=_over_draws(overall, decimals))
+    if not report.one_draw:
+        yield from _in_words(view, report.models, [metric])
 
 
 def _strips(view: View, summaries: Sequence[Summary]) -> Iterator[Block]:
@@ -107,9 +119,11 @@ def _strips(view: View, summaries: Sequence[Summary]) -> Iterator[Block]:
     half = max((max(own) / 2 - min(own) / 2 for own in ends.values()), default=0)
     if half == 0:
         return
+    lowest, highest = min(map(min, ends.values())), max(map(max, ends.values()))
     rows = []
     for metric, own in ends.items():
-        middle = min(own) / 2 + max(own) / 2
+        # The axis stays inside the scores' own range, so that an accuracy's does not pass 1.
+        middle = min(max(min(own) / 2 + max(own) / 2, lowest + half), highest - half)
         low, high = middle - half, middle + half
         for summary in (s for s in summaries if s.metric == metric):
             scores = view.scores_of(summary.model, summary.draw, metric)
@@ -152,7 +166,7 @@ def _in_a_table(view: View) -> Iterator[Block]:
             mean, *others = (number(value, decimals) for value in values)
             rows.append([name, mean, span(ends, decimals), f"{n:,}", *others])
     seeds = "" if report.one_draw else "widest draw"
-    method = ", ".join(words for name, words in METHOD_WORDS.items() if name in methods)
+    method = " or else ".join(words for name, words in METHOD_WORDS.items() if name in methods)
     yield Table(
         [
             Column("model" if len(models) > 1 else "metric", is_text=True),
@@ -166,8 +180,9 @@ def _in_a_table(view: View) -> Iterator[Block]:
     )
     yield from view.rest(len(report.models), len(models), "model")
     yield from view.rest(len(report.metrics), len(metrics), "metric")
-    if len(methods - {None}) > 1:
-        yield Paragraph(f"Intervals, according to each row's scores: {method}.", "quiet")
+    if method and (len(models) > 1 or view.full):
+        over = "seeds" if report.one_draw else "draws"
+        yield Paragraph(f"Intervals are for the mean over {over}, by {method}.", "quiet")
 
 
 def _single_scores(view: View) -> Iterator[Block]:

@@ -107,12 +107,22 @@ def _table(
     in_unit = max(view.report.decimals[metric] for row in rows for metric in row.ratio.metrics)
     spreads = [(row.detail("held_out_spread"), row.detail("shifted_spread")) for row in rows]
     to_divide = spread_decimals(spreads, in_unit, rows[0].ratio.decimals)
+    # A side whose spreads end in zeros needs fewer.
+    of_side = [
+        next(
+            tried
+            for tried in range(in_unit, to_divide + 1)
+            if all(number(round(v, tried), to_divide) == number(v, to_divide) for v in own)
+            or tried == to_divide
+        )
+        for own in zip(*spreads, strict=True)
+    ]
     table = []
     for row in rows:
         cells = [row.name, f"{row.ratio.effects.n[row.draw]:,}"]
-        for side in SIDES:
+        for side, decimals in zip(SIDES, of_side, strict=True):
             cells.append(number(row.detail(f"{side}_sd"), in_unit))
-            cells.append(number(row.detail(f"{side}_spread"), to_divide))
+            cells.append(number(row.detail(f"{side}_spread"), decimals))
         cells.append(effect(row.ratio, row.ratio.effects.estimate[row.draw]))
         if found := row.correlation:
             both = found.effects.estimate, found.effects.details["spearman"]

@@ -27,20 +27,19 @@ def every_seed(view: View) -> Iterator[Block]:
     decimals = [report.decimals[metric] for metric in metrics]
 
     rows: list[list[str] | str] = []
-    cell, summary = None, None
+    cell: tuple[str, str] | None = None
+    summaries: list[Summary | None] = []
     for model, draw, seed, status, own in zip(models, draws, seeds, statuses, scores, strict=True):
         if (model, draw) != cell:
-            cell, summary = (model, draw), report.summaries.get(model, draw, key)
-            where = [model] * bool(model) + [named("draw", draw)] * (not report.one_draw)
-            rows += [", ".join(where)] if where else []
-        cells = [
-            number(*pair) if status == FINISHED else "" for pair in zip(own, decimals, strict=True)
-        ]
+            cell = model, draw
+            summaries = [report.summaries.get(model, draw, m) for m in view.leading_metrics]
+            rows += [where] if (where := _where(view, model, draw)) else []
+        cells = [number(*pair) * (status == FINISHED) for pair in zip(own, decimals, strict=True)]
         marks = [status] if status != FINISHED else []
         if seed in report.scores.roles.beside:
             marks.append("beside the sweep")
         else:
-            marks += _ends(own[metrics.index(key)], summary)
+            marks += _ends(view, own, summaries)
         marks += ["pinned"] * (seed == report.pinned_seed)
         rows.append([seed, *cells, ", ".join(marks)])
 
@@ -60,14 +59,23 @@ def failures(view: View) -> Iterator[Block]:
     yield Heading("Failed trials")
     for reason in shown:
         model, draw, seed = failed.loc[failed[REASON] == reason, [MODEL, DRAW, SEED]].iloc[0]
-        where = [model] * bool(model) + [named("draw", draw)] * (not report.one_draw)
-        first = ", ".join(where + [named("seed", seed)] * bool(seed))
+        first = _where(view, model, draw, seed)
         others = f" and {counted(reasons[reason] - 1, 'other')}" if reasons[reason] > 1 else ""
         yield Paragraph(f"{first or 'One trial'}{others}: {reason or 'no reason was recorded'}")
     yield from view.rest(len(reasons), len(shown), "reason")
 
 
-def _ends(score: float, summary: Summary | None) -> list[str]:
-    if summary is None or not summary.spread:
-        return []
-    return ["lowest"] if score == summary.min else ["highest"] if score == summary.max else []
+def _where(view: View, model: str, draw: str, seed: str = "") -> str:
+    parts = [
+        model,
+        "" if view.report.one_draw else named("draw", draw),
+        seed and named("seed", seed),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def _ends(view: View, scores: list[float], summaries: list[Summary | None]) -> Iterator[str]:
+    for score, summary in zip(scores, summaries, strict=False):
+        if summary and summary.spread and score in (summary.min, summary.max):
+            end = "lowest" if score == summary.min else "highest"
+            yield f"{end} {view.report.words(summary.metric)}" if summaries[1:] else end

@@ -41,7 +41,7 @@ class View:
 
     def rest(self, total: int, shown: int, noun: str) -> Iterator[Hint]:
         if total > shown:
-            yield Hint(f"Not shown, {counted(total - shown, f'more {noun}')}", "--full")
+            yield Hint(f"Not shown: {counted(total - shown, f'more {noun}')}", "--full")
 
     def finding(self, kind: str, pair: Pair, model: str) -> Finding | None:
         return self._findings.get((kind, (pair.held_out, pair.shifted), (model,) if model else ()))
