@@ -1,7 +1,6 @@
 """The app: its look, the keys that work anywhere, and the way from one screen to the next."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -12,7 +11,6 @@ from textual.app import App
 from textual.binding import BindingType
 from textual.color import Color
 from textual.filter import LineFilter
-from textual.theme import BUILTIN_THEMES
 
 from seedtui.app import keys
 from seedtui.app.drawing.lines import STAND_INS, use_ascii
@@ -25,7 +23,6 @@ from seedtui.app.sweeping import LiveSweep
 from seedtui.app.widgets.prompt import Prompt
 from seedtui.errors import SeedtuiError
 
-_THEME = replace(BUILTIN_THEMES["ansi-dark"], name="terminal")
 _WIDTHS = [(0, "-narrow"), (120, "-wide")]
 _HEIGHTS = [(0, "-short"), (34, "-tall")]
 
@@ -40,11 +37,9 @@ class Explorer(App[None]):
 
     def __init__(self, run: RunScreen | None = None, *, ascii_only: bool = False) -> None:
         """Without a run, it opens on the start screen."""
-        super().__init__()
+        super().__init__(ansi_color=True)
         use_ascii(ascii_only)
         self._to_ascii = [_ToAscii()] if ascii_only else []
-        self.register_theme(_THEME)
-        self.theme = _THEME.name
         self.last_run = run
         self.sweeps: list[LiveSweep] = []
         """Those started from the start screen."""
@@ -54,19 +49,19 @@ class Explorer(App[None]):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._to_ascii]
 
-    def on_mount(self) -> None:
+    def get_default_screen(self) -> Page[None]:
         if self.last_run is None:
             self._start = StartScreen(self._open_run, self.sweeps)
-            self.push_screen(self._start)
-        else:
-            self.last_run.when_closed = self._give_up
-            self.push_screen(self.last_run)
+            return self._start
+        self.last_run.when_closed = self._give_up
+        return self.last_run
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.AppBlur):
             return  # Looking at another window is no reason to drop the cursor.
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
             if isinstance(self.screen, Page):
+                await self.screen.ready()
                 self.screen.say("")
             prompt = self.focused
             if isinstance(event, events.Key) and isinstance(prompt, Prompt) and prompt.takes(event):

@@ -1,6 +1,7 @@
 """The tabs of one set of results, which share a choice of model, draw, seed and metric."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -8,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 from textual.dom import DOMNode
+from textual.worker import Worker, WorkerError
 
 from seedtui.analysis.leading import FEW
 from seedtui.app import keys
@@ -35,6 +37,8 @@ class Browser(Page[None]):
         super().__init__()
         self.banner, self._tab_bar = Banner(), TabBar()
         self._views = {kind.TITLE: kind(self) for kind in VIEWS}
+        self._stage = Container()
+        self._mounting: Worker[None] | None = None
         self.snapshot: Snapshot | None = None
         self.view: View | None = None
         self._choice = Choice()
@@ -44,7 +48,7 @@ class Browser(Page[None]):
     def body(self) -> ComposeResult:
         yield self._tab_bar
         yield self.banner
-        yield Container(*self._views.values())
+        yield self._stage
 
     @property
     def tabs(self) -> list[str]:
@@ -62,24 +66,28 @@ class Browser(Page[None]):
         showing = [(key._replace(words=f"Show the tab {title}"), self) for key, title in tabs]
         return [*showing, *super().commands()]
 
+    async def ready(self) -> None:
+        if self._mounting is not None:
+            with suppress(WorkerError):
+                await self._mounting.wait()
+
     def take(self, snapshot: Snapshot) -> None:
         """Show new numbers, leaving every cursor where it is."""
         self.snapshot, report = snapshot, snapshot.report
-        self.header.show(
-            report.scores.title or "Results", counts_phrase(report), flags_phrase(report)
-        )
-        if self.view is None or not self.view.suits(snapshot):
+        title = report.scores.title or "Results"
+        self.header.show(title, counts_phrase(report), flags_phrase(report))
+        if self.view is not None and self.view.suits(snapshot):
+            self.choose()
+        elif self._mounting is None:
             self._trail.clear()
             self._switch(self._views[_opening_tab(snapshot, self.tabs)])
-        else:
-            self.choose()
-        if self.view and snapshot.whole.counts.finished:
-            self._hold_still(self.view.scene)
 
     def choose(self, **changes: Any) -> None:
         self._choice = replace(self._choice, **changes)
         if self.view and self.snapshot:
             self.view.show(Scene(self.snapshot, self._choice))
+            if self.snapshot.whole.counts.finished:
+                self._hold_still(self.view.scene)
             tab = next(view for view in reversed([*self._trail, self.view]) if view.IS_TAB)
             self._tab_bar.show(self.tabs, tab.TITLE)
             if not self.is_asking and self.focused not in self.panes():
@@ -154,10 +162,22 @@ class Browser(Page[None]):
             "draw": shown.draw,
             "seed": shown.seed,
         }
-        unset = {name: id_ for name, id_ in held.items() if getattr(self._choice, name) is None}
+        unset: dict[str, Any] = {
+            name: id_ for name, id_ in held.items() if getattr(self._choice, name) is None
+        }
         self._choice = replace(self._choice, **unset)
 
     def _switch(self, view: View) -> None:
+        """A view is mounted when it is first wanted: all of them would delay the first numbers."""
+
+        async def mount() -> None:
+            await self._stage.mount(view)
+            self._mounting = None
+            self._switch(view)
+
+        if not view.is_mounted:
+            self._mounting = self._mounting or self.run_worker(mount())
+            return
         with self.app.batch_update():
             if self.view is not None:
                 self.view.last_pane = self.focused if isinstance(self.focused, Pane) else None

@@ -53,6 +53,9 @@ class Page(Screen[T]):
     def go_back(self) -> None:
         """What escape does when there is nothing to cancel or clear."""
 
+    async def ready(self) -> None:
+        """Returns once the last key has had its whole effect."""
+
     def compose(self) -> ComposeResult:
         yield self.header
         yield from self.body()
@@ -121,7 +124,7 @@ class Page(Screen[T]):
             self.ask(
                 "Filter",
                 rows.filter,
-                "Type text, or a comparison: shifted < 0.76 and seed > 5",
+                "Text, or as in: shifted < 0.76 and seed > 5",
                 on_change=rows.set_filter,
                 on_cancel=lambda: rows.set_filter(""),
             )

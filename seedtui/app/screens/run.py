@@ -1,6 +1,8 @@
 """A run, or anyone's results, on screen: loaded, followed, varied by what-if and taken away."""
 
+import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import ClassVar
 
 import numpy as np
@@ -27,7 +29,7 @@ from seedtui.readers import UnclearRoles
 from seedtui.scores import DRAW, SEED
 from seedtui.trials import SIDES
 
-_SECONDS_A_TICK = 0.2
+_SECONDS_A_TICK = _SECONDS_TO_HOLD = 0.2
 _MOST_TO_COPY = 70_000
 """Many terminals drop more than this in silence."""
 
@@ -47,6 +49,7 @@ class RunScreen(Browser):
         self.answers: list[Answer] = []
         """What the user said of the columns."""
         self._live = live
+        self._first_load = asyncio.Event()
         self._feed = Feed(
             self, source, options or Options(), on_snapshot=self.take, on_trouble=self._show_trouble
         )
@@ -61,6 +64,7 @@ class RunScreen(Browser):
         self._ticker = self.set_interval(_SECONDS_A_TICK, self._tick)
         self._feed.spare_the_cores(self._live is not None)
         self.run_worker(self._load_and_follow())
+        self.run_worker(self._hold_first_paint())
 
     def take(self, snapshot: Snapshot) -> None:
         super().take(snapshot)
@@ -137,9 +141,16 @@ class RunScreen(Browser):
             name = unused_name(f"{title}-{self.view.TITLE.lower()}", ".txt")
             self.ask("Save as", name, ".csv or .tsv for the table alone, in full", on_done=done)
 
+    async def _hold_first_paint(self) -> None:
+        """Most results load in a moment, and an empty screen before them would only flicker."""
+        with self.app.batch_update(), suppress(TimeoutError):
+            await asyncio.wait_for(self._first_load.wait(), _SECONDS_TO_HOLD)
+            await self.ready()
+
     async def _load_and_follow(self) -> None:
         source = self.source
         while error := await self._feed.load(source):
+            self._first_load.set()
             answer = None
             if isinstance(error, UnclearRoles) and error.candidates:
                 answer = await self.app.push_screen_wait(RolesScreen(error))
@@ -152,6 +163,7 @@ class RunScreen(Browser):
             had = getattr(source.options, option)
             kept = [name for name in had if name in error.preview] if isinstance(had, tuple) else []
             source = source.with_options(**{option: [*kept, value]})
+        self._first_load.set()
         await self._feed.follow()
 
     async def _pair(self, held_out: str, shifted: list[str]) -> None:
@@ -192,8 +204,10 @@ class RunScreen(Browser):
         if report.options != self._feed.options:
             words = f"{words or 'nothing is left out yet'}. Recomputing…"
         elif words:
-            words += f". Flags: {report.flags}, from {whole.flags}." if whole.findings else "."
-            words += " Never saved; u puts all back."
+            words += (
+                f". Sign changes: {report.flags} (was {whole.flags})." if whole.findings else "."
+            )
+            words += " Never saved; u undoes it."
         self.banner.show_what_if(words and f"What if: {words}")
 
     def _excerpt(self) -> Excerpt | None:

@@ -99,7 +99,7 @@ def _strip_title(scene: Scene, metric: str, width: int, *, shares_scale: bool) -
         figures = [ink(" spread ", FAINT), ink(number(summary.spread, decimals))]
         more = [[ink(" SD ", FAINT), ink(number(summary.sd, decimals) + " ")]]
         more += [[ink(" mean ", FAINT), ink(number(summary.mean, decimals) + " ")]]
-        note = [ink(" same scale", FAINT)] if shares_scale else []
+        note = [ink(" same scale", scene.style(metric))] if shares_scale else []
         if width_of([*name, *note, *figures]) <= width:
             name += note
         for part in more:

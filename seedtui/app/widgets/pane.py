@@ -64,7 +64,10 @@ class Pane(Region, can_focus=True):
         ]
 
     def reveal(self, row: int, room: int) -> None:
-        self.top = max(min(self.top, row), row - max(room, 1) + 1)
+        """A step scrolls by a row, and a jump lands in the middle."""
+        room = max(room, 1)
+        is_near = self.top - 1 <= row <= self.top + room
+        self.top = max(min(self.top, row), row - room + 1) if is_near else row - room // 2
 
     def clicked(self, x: int, y: int, *, twice: bool) -> None:
         """A click anywhere but on the scrollbar."""
@@ -136,10 +139,10 @@ class Picture(Pane):
         return self.always_active or self._rows > self._room
 
     def height_at(self, width: int) -> int:
-        return 1 + len(self._drawing(width - 2, 0))
+        return 1 + len(self._drawing(width - 1, 0))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        lines = self._drawing(width - 2, height - 1)
+        lines = self._drawing(width - 1, height - 1)
         if len(lines) >= height:  # Leave room for the scrollbar.
             lines = self._drawing(width - 3, height - 1)
         shown = [[ink(" "), *lines[y]] for y in self.in_view(len(lines), height - 1, starting_at=1)]
