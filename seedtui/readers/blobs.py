@@ -6,6 +6,7 @@ import io
 import os
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,8 @@ from seedtui.readers.options import ReadOptions
 NO_TENSORBOARD = (
     "TensorBoard event files are not read. Export the scalars as CSV, or log them to CSV as well."
 )
+
+LARGE_BYTES = limits.MIB
 
 _GZIP = b"\x1f\x8b"
 _OTHER_PROGRAMS = {
@@ -52,15 +55,11 @@ class Blob:
     verbatim: bool = False
     """Whether every row and every cell must come through as written, as for a table of patients."""
     notes: list[str] = field(default_factory=list)
-    path: Path | None = None
 
     @property
-    def plain_path(self) -> Path | None:
-        """The file, if its bytes are the text just as it is."""
-        is_plain = (
-            self.path and self.utf8 is self.data and self.path.stat().st_size == len(self.data)
-        )
-        return self.path.absolute() if self.path and is_plain else None
+    def is_utf8(self) -> bool:
+        """Whether it was stored as UTF-8."""
+        return self._recoded() is self.data
 
     @cached_property
     def suffix(self) -> str:
@@ -136,6 +135,16 @@ def read_bytes(path: str | Path, name: str, limit: int | None = None) -> bytes:
         raise SeedtuiError(f"There is no file {name}. Check the path.") from None
     except OSError as error:
         raise SeedtuiError(f"Cannot read {name}: {error.strerror or error}.") from None
+
+
+def read_start(path: Path, name: str, options: ReadOptions) -> Blob | None:
+    """The first lines of a file that is large, within the limit and not compressed."""
+    with suppress(OSError), path.open("rb") as file:
+        if LARGE_BYTES < os.fstat(file.fileno()).st_size <= limits.MAX_BYTES:
+            data = file.read(limits.MIB)
+            if b"\0" not in data and not data.startswith((_GZIP, *_OTHER_PROGRAMS)):
+                return Blob(name, data[: data.rfind(b"\n") + 1] or data, options)
+    return None
 
 
 def read_stream(stream: IO[bytes], name: str, limit: int | None = None, expected: int = 0) -> bytes:

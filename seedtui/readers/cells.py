@@ -178,10 +178,12 @@ class _Text:
         return values
 
     def _strays(self) -> Doubt | None:
+        if not self.numerals:
+            return None
         counts = np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
         is_number = np.array([label in self.numerals for label in self.labels])
         is_stray = np.array([label in self.filled for label in self.labels]) & ~is_number
-        if not is_number.any() or counts[is_number].sum() < counts[is_stray].sum():
+        if counts[is_number].sum() < counts[is_stray].sum():
             return None
         others = counts[is_stray].sum() - 1
         more = f" (nor are {others:,} more)" if others > 0 else ""

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from seedtui.readers.blobs import Blob, read_bytes
+from seedtui.readers.blobs import Blob
 from seedtui.readers.documents import grid_of
 from seedtui.readers.folders import Progress, read_paths
-from seedtui.readers.formats import parse
+from seedtui.readers.formats import parse, parse_file
 from seedtui.readers.grid import Grid
 from seedtui.readers.meaning import scores_of
 from seedtui.readers.numbers import printable
@@ -20,13 +20,14 @@ from seedtui.scores import Scores
 def of_paths(paths: Sequence[Path], options: ReadOptions, on_progress: Progress | None) -> Scores:
     name = printable(listed(paths, 2))
     if len(paths) == 1 and not paths[0].is_dir():
-        return of_bytes(read_bytes(paths[0], name), name, options, paths[0])
+        content, notes = parse_file(paths[0], name, options)
+        return scores_of(grid_of(content, name), name, notes, options)
     grid, notes = read_paths(paths, name, options, on_progress)
     return scores_of(grid, name, notes, options)
 
 
-def of_bytes(data: bytes, name: str, options: ReadOptions, path: Path | None = None) -> Scores:
-    blob = Blob(name, data, options, path=path)
+def of_bytes(data: bytes, name: str, options: ReadOptions) -> Scores:
+    blob = Blob(name, data, options)
     return scores_of(grid_of(parse(blob), name), name, blob.notes, options)
 
 

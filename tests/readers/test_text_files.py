@@ -4,6 +4,7 @@ import gzip
 
 import pytest
 
+from seedtui.readers import blobs
 from seedtui.readers.formats import delimited
 from tests.readers.support import metrics, notes, unfinished, values
 
@@ -12,10 +13,12 @@ ACC = {"bert/1": 0.843, "bert/2": 0.851, "bert/3": 0.8}
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture(autouse=True, params=["row by row", "through pandas"])
+@pytest.fixture(autouse=True, params=["row by row", "through pandas", "in place"])
 def _parser(request, monkeypatch):
-    if request.param == "through pandas":
+    if request.param != "row by row":
         monkeypatch.setattr(delimited, "SMALL_BYTES", 0)
+    if request.param == "in place":
+        monkeypatch.setattr(blobs, "LARGE_BYTES", 1)
 
 
 SAME = {
@@ -163,3 +166,11 @@ def test_a_fault_far_down_is_found(refused):
     rows = [f"{seed},0.5{seed},0.6" for seed in range(500)]
     for fault, said in ("400,0.5", "line 402 has 2"), ("400,oops,0.6", "line 402, column 'acc'"):
         assert said in refused("\n".join(["seed,acc,f1", *rows[:400], fault, *rows[401:], ""]))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_regular_file_is_parsed_by_pandas(opened, monkeypatch, line_end):
+    monkeypatch.setattr(delimited, "grid_of_rows", None)
+    rows = [f'"a, b",{seed},{seed / 7!r}' for seed in range(3000)]
+    scores = opened(line_end.join(["Title", "model,seed,loss", *rows, "", ""]).encode())
+    assert scores.table["loss"].tolist() == [seed / 7 for seed in range(3000)]

@@ -7,6 +7,7 @@ line had the header's number of cells.
 import io
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,77 +16,92 @@ import pandas as pd
 from seedtui.ids import natural_key
 from seedtui.readers import limits
 from seedtui.readers.blobs import Blob
-from seedtui.readers.formats.layout import Row
+from seedtui.readers.formats.layout import Row, find_header
 from seedtui.readers.grid import Grid
 from seedtui.readers.numbers import BLANK_AMONG_NUMBERS, numeral
 
-# Before 3.1, pandas gets a float's 17th digit right only with a parser three times slower.
-_EXACT_UP_TO = 8 * limits.MIB
+# From 3.1, pandas parses a path on several threads and gets every digit of a float right. Before,
+# the 17th digit takes a parser that is three times slower.
 _IS_NEW = natural_key(pd.__version__) >= natural_key("3.1.0")
+_EXACT_UP_TO = 8 * limits.MIB
 _CACHED_BYTES = 2**18
 
 
-def read_body(
-    data: bytes, start: int, names: list[str], sample: Sequence[Row], separator: str, blob: Blob
+def read_regular(
+    source: bytes | Path, sample: Sequence[Row], separator: str, blob: Blob
 ) -> Grid | None:
-    """None unless each line from `start` is one full row. `sample` has the first of them."""
-    if not sample or any(len(row.cells) != len(names) for row in sample):
+    """None unless each line below the header is one full row. `sample` has the first rows."""
+    header = find_header(sample, blob.name)
+    names, body = header.names, sample[header.rows_above_data :]
+    if not body or any(len(row.cells) != len(names) for row in body):
         return None
-    lines, separators = _count(data, start, separator)
-    limits.check_shape(blob.name, lines, len(names))
-    types, marks = _types(sample, names, blob.verbatim)
+    first = body[0].line
+    types, marks = _types(body, names, blob.verbatim)
+    if _IS_NEW and isinstance(source, Path):
+        types = {}  # On several threads, a type that is given takes longer than one that is found.
     settings: dict[str, Any] = {
         "sep": separator,
         "names": names,
+        "skiprows": first - 1,
         "decimal": blob.options.decimal or ("," if marks == {","} else "."),
-        "skipinitialspace": data.find(b" ", start) >= 0,
-        "keep_default_na": False,
-        "na_values": ["", "nan", "NaN"],
+        "skipinitialspace": f"{separator} " in blob.head,
     }
-    if not _IS_NEW and len(data) <= _EXACT_UP_TO:
-        settings["float_precision"] = "round_trip"
-
-    def parse() -> Any:
-        # Given a path, pandas from 3.1 parses on several threads.
-        if blob.plain_path and sample[0].line <= 2 and data is blob.utf8:
-            # On those threads, categories take longer than text.
-            as_text = dict.fromkeys(types, str) if _IS_NEW else types
-            skipped = sample[0].line - 1
-            return pd.read_csv(
-                blob.plain_path, compression=None, skiprows=skipped, dtype=as_text, **settings
-            )
-        stream = io.BytesIO(data)
-        stream.seek(start)
-        return pd.read_csv(stream, dtype=types, **settings)
-
     try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = parse()
+        lines, separators, size = _count(source, first - 1, separator)
+        limits.check_shape(blob.name, lines, len(names))
+        if not _IS_NEW and size <= _EXACT_UP_TO:
+            settings["float_precision"] = "round_trip"
+        frame = _parse(source, types, settings)
         # A word far down leaves its column part numbers and part text.
-        if mixed := [
-            name for name in names if name not in types and frame[name].dtype.kind not in "iuf"
-        ]:
-            types |= dict.fromkeys(mixed, object)
-            frame = parse()
+        untyped = [name for name in names if name not in types and not _is_numeric(frame[name])]
+        if mixed := [name for name in untyped if not isinstance(frame[name].dtype, pd.StringDtype)]:
+            frame = _parse(source, types | dict.fromkeys(mixed, object), settings)
     except (ValueError, TypeError, OverflowError, OSError):
         return None
     extra = separators - lines * (len(names) - 1)
     if len(frame) != lines or (extra and extra != _in_cells(frame, separator)):
         return None
+    blob.notes += header.notes
     columns = {name: frame[name] for name in names}
-    return Grid(columns, range(sample[0].line, sample[0].line + lines), decimal_marks=marks)
+    return Grid(columns, range(first, first + lines), decimal_marks=marks)
 
 
-def _count(data: bytes, start: int, separator: str) -> tuple[int, int]:
-    """The lines and the separators from `start`. This is four times faster than `bytes.count`."""
-    tail = data[-1024:]
-    body = np.frombuffer(data, np.uint8)[start : len(data) - len(tail) + len(tail.rstrip(b"\n"))]
-    lines, separators = 1, 0
-    for at in range(0, len(body), _CACHED_BYTES):
-        piece = body[at : at + _CACHED_BYTES]
-        lines += int(np.count_nonzero(piece == ord("\n")))
-        separators += int(np.count_nonzero(piece == ord(separator)))
-    return lines, separators
+def _parse(source: bytes | Path, types: dict[str, Any], settings: dict[str, Any]) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        frame: pd.DataFrame = pd.read_csv(
+            source.absolute() if isinstance(source, Path) else io.BytesIO(source),
+            compression=None,
+            dtype=types,
+            keep_default_na=False,
+            na_values=["", "nan", "NaN"],
+            **settings,
+        )
+    return frame
+
+
+def _count(source: bytes | Path, skipped: int, separator: str) -> tuple[int, int, int]:
+    """The lines and separators below the first `skipped` lines, and the size in bytes."""
+    piece = bytearray(_CACHED_BYTES)
+    line_ends = separators = 0
+    tail = b""
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+        for _ in range(skipped):
+            file.readline()
+        while size := file.readinto(piece):
+            if piece.find(0, 0, size) >= 0:
+                raise ValueError("pandas would end a cell at its NUL")
+            # Four times faster than `bytes.count`.
+            characters = np.frombuffer(piece, np.uint8, size)
+            line_ends += int(np.count_nonzero(characters == ord("\n")))
+            separators += int(np.count_nonzero(characters == ord(separator)))
+            tail = (tail + piece[max(size - 64, 0) : size])[-64:]
+        if isinstance(source, Path) and not tail.endswith(b"\n"):
+            raise ValueError("the last line may be cut short")
+        return line_ends + 1 - tail.count(b"\n", len(tail.rstrip(b"\r\n"))), separators, file.tell()
+
+
+def _is_numeric(cells: "pd.Series[Any]") -> bool:
+    return cells.dtype.kind in "iuf"
 
 
 def _types(
@@ -105,7 +121,7 @@ def _types(
 
 def _in_cells(frame: pd.DataFrame, separator: str) -> int:
     """How many separators are inside quoted cells."""
-    texts = (cells for _, cells in frame.items() if cells.dtype.kind not in "iuf")
+    texts = (cells for _, cells in frame.items() if not _is_numeric(cells))
     return sum(
         str(cell).count(separator) * count
         for cells in texts

@@ -9,12 +9,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from seedtui.errors import SeedtuiError
 from seedtui.readers.blobs import Blob
 from seedtui.readers.formats import bulk
 from seedtui.readers.formats.base import Format
-from seedtui.readers.formats.layout import SAMPLE_ROWS, Row, find_header, grid_of_rows
+from seedtui.readers.formats.layout import SAMPLE_ROWS, Row, grid_of_rows
 from seedtui.readers.grid import Grid
 
 SMALL_BYTES = 32_768
@@ -37,7 +38,7 @@ def _read(blob: Blob) -> Grid:
         sample = list(_rows(head, separator))[:SAMPLE_ROWS]
         data = _without_cut_line(data, sample, separator, blob)
         if len(data) > SMALL_BYTES and separator in _SEPARATORS:
-            grid = _in_bulk(data, sample, separator, blob)
+            grid = bulk.read_regular(data, sample, separator, blob)
             if grid is not None:
                 return grid
         rows = list(_rows(data.decode(), separator))
@@ -53,6 +54,19 @@ def _read(blob: Blob) -> Grid:
                     f"{blob.name}, line {line} opens a quote that is never closed. Mend the line."
                 )
     return grid_of_rows(rows, blob)
+
+
+def read_in_place(path: Path, start: Blob) -> Grid | None:
+    """A large, regular file, without holding its bytes. `start` has its first lines."""
+    head = _first_lines(start.utf8, SAMPLE_ROWS * 2)
+    if _DECLARED.match(start.utf8) or not start.is_utf8:
+        return None
+    try:
+        separator = _separator(head)
+        sample = list(_rows(head, separator))[:SAMPLE_ROWS]
+    except csv.Error:
+        return None
+    return bulk.read_regular(path, sample, separator, start) if separator in _SEPARATORS else None
 
 
 def _first_lines(data: bytes, count: int) -> str:
@@ -111,16 +125,6 @@ def _without_cut_line(data: bytes, sample: list[Row], separator: str, blob: Blob
         raise SeedtuiError(f"In {blob.name}, the {problem}. Copy the file again, or end the line.")
     blob.notes.append(f"The {problem}, and was left out.")
     return data[:start]
-
-
-def _in_bulk(data: bytes, sample: list[Row], separator: str, blob: Blob) -> Grid | None:
-    header = find_header(sample, blob.name)
-    body = sample[header.rows_above_data :]
-    start = len(_first_lines(data, body[0].line - 1).encode()) if body else 0
-    grid = bulk.read_body(data, start, header.names, body, separator, blob)
-    if grid is not None:
-        blob.notes += header.notes
-    return grid
 
 
 FORMAT = Format((".csv", ".tsv", ".tab"), lambda blob: True, _read)
