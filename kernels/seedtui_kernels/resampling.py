@@ -9,20 +9,21 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from seedtui_kernels import vectors
 from seedtui_kernels.compiling import helper, kernel
 from seedtui_kernels.streams import bits
 
 _TILE = 128
-_UNROLLED = 4
 _STEPS_A_CALL = 100_000_000
 _NO_VARIANCE = 1e-12
 
 
 def resampled_means(
     deviations: NDArray[np.float64], resamples: int, *, studentised: bool = False, seed: int = 1
-) -> NDArray[np.float64]:
+) -> NDArray[np.float32]:
     """The mean of each resample of each row, or that mean over its own standard error.
 
+    The rows should be centred and scaled to about 1, as the results have single precision.
     A studentised resample of equal scores is infinite, or 0 if its mean is 0.
     """
     if deviations.ndim != 2 or deviations.shape[1] < 2 or resamples < 1:
@@ -30,16 +31,17 @@ def resampled_means(
     if not np.isfinite(deviations).all():
         raise ValueError("a bootstrap needs finite scores")
     columns, n = deviations.shape
-    padded = np.zeros((columns, n + -n % _UNROLLED))
-    padded[:, :n] = deviations
-    counts = np.empty((padded.shape[1], _TILE), np.float32)
+    values = np.ascontiguousarray(deviations, np.float64 if studentised else np.float32)
+    counts = vectors.aligned_zeros(n, _TILE)
     tiles = -(-resamples // _TILE)
-    out = np.empty((columns, tiles, _TILE))
+    out = np.empty((columns, tiles, _TILE), np.float32)
     step = max(_STEPS_A_CALL // (n * _TILE * (columns + 10)), 1)
-    scratch = np.empty((2, _TILE))
     for first in range(0, tiles, step):
         stop = min(first + step, tiles)
-        _resample(padded, padded**2, n, seed, first, stop, studentised, counts, scratch, out)
+        if studentised:
+            _studentised(values, seed, first, stop, counts, np.empty((2, _TILE)), out)
+        else:
+            _means(values, seed, first, stop, counts, out)
     return out.reshape(columns, tiles * _TILE)[:, :resamples]
 
 
@@ -50,58 +52,61 @@ def pick(seed: int, position: int, choices: int) -> np.uint64:
 
 
 @kernel
-def _resample(
-    values: NDArray[np.float64],
-    squares: NDArray[np.float64],
-    n: int,
+def _means(
+    values: NDArray[np.floating],
     seed: int,
     first_tile: int,
     stop_tile: int,
-    studentised: bool,
+    counts: NDArray[np.float32],
+    out: NDArray[np.float32],
+) -> None:
+    n = len(counts)
+    for tile in range(first_tile, stop_tile):
+        _count_picks(seed, tile * _TILE, counts)
+        for column in range(len(values)):
+            sums = vectors.zeros(_TILE)
+            for score in range(n):
+                sums = sums + vectors.load(counts, score * _TILE, _TILE) * values[column, score]
+            vectors.store(out, (column * out.shape[1] + tile) * _TILE, sums * (1 / n))
+
+
+@kernel
+def _studentised(
+    values: NDArray[np.floating],
+    seed: int,
+    first_tile: int,
+    stop_tile: int,
     counts: NDArray[np.float32],
     scratch: NDArray[np.float64],
-    out: NDArray[np.float64],
+    out: NDArray[np.float32],
 ) -> None:
-    sums, sums_of_squares = scratch[0], scratch[1]
+    """In double precision, as a resample that misses an outlier has very little variance left."""
+    n, sums, squares = len(counts), scratch[0], scratch[1]
     for tile in range(first_tile, stop_tile):
-        _count_picks(n, seed, tile * _TILE, counts)
+        _count_picks(seed, tile * _TILE, counts)
         for column in range(len(values)):
-            target = out[column, tile]
-            _weigh(values[column], counts, sums)
-            if not studentised:
-                for lane in range(_TILE):
-                    target[lane] = sums[lane] * (1 / n)
-                continue
-            _weigh(squares[column], counts, sums_of_squares)
             for lane in range(_TILE):
-                total, whole = sums[lane], sums_of_squares[lane]
-                scatter = whole - total * total * (1 / n)
-                scatter = scatter if scatter > _NO_VARIANCE * whole else 0.0
+                sums[lane] = squares[lane] = 0.0
+            for score in range(n):
+                value = values[column, score]
+                for lane in range(_TILE):
+                    weighed = value * counts[score, lane]
+                    sums[lane] += weighed
+                    squares[lane] += value * weighed
+            for lane in range(_TILE):
+                total = sums[lane]
+                scatter = squares[lane] - total * total * (1 / n)
+                scatter = scatter if scatter > _NO_VARIANCE * squares[lane] else 0.0
                 t = total / math.sqrt(scatter * (n / (n - 1)))
-                target[lane] = t if abs(total) > _NO_VARIANCE else 0.0
+                out[column, tile, lane] = t if abs(total) > _NO_VARIANCE else 0.0
 
 
 @helper
-def _count_picks(n: int, seed: int, first_resample: int, counts: NDArray[np.float32]) -> None:
-    for score in range(len(counts)):
+def _count_picks(seed: int, first_resample: int, counts: NDArray[np.float32]) -> None:
+    n = len(counts)
+    for score in range(n):
         for lane in range(_TILE):
             counts[score, lane] = 0
     for turn in range(n):
         for lane in range(_TILE):
             counts[pick(seed, (first_resample + lane) * n + turn, n), lane] += np.float32(1)
-
-
-@helper
-def _weigh(
-    values: NDArray[np.float64], counts: NDArray[np.float32], sums: NDArray[np.float64]
-) -> None:
-    for lane in range(_TILE):
-        sums[lane] = 0.0
-    # Four scores a pass, because storing the sums costs more than adding to them.
-    for start in range(len(values) // _UNROLLED):
-        i = np.uint32(start * _UNROLLED)
-        a, b, c, d = values[i], values[i + 1], values[i + 2], values[i + 3]
-        for lane in range(_TILE):
-            sums[lane] += (a * counts[i, lane] + b * counts[i + 1, lane]) + (
-                c * counts[i + 2, lane] + d * counts[i + 3, lane]
-            )

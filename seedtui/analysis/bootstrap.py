@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from seedtui.analysis.groups import Floats
@@ -10,9 +11,10 @@ from seedtui.analysis.student import ALPHA
 from seedtui_kernels.resampling import resampled_means
 
 RESAMPLES = 9_999
-_COLUMNS_AT_ONCE = 32
+_COLUMNS_AT_ONCE = 64
 _TAILS = np.array([ALPHA / 2, 1 - ALPHA / 2])
-_TIE = 1e-12
+_TIES = np.array([-1e-7, 1e-7], np.float32)
+"""Single precision leaves a resample with the observed mean this close to it."""
 
 
 def bootstrap_intervals(
@@ -35,18 +37,17 @@ def _intervals(scores: Floats, method: str, resamples: int) -> Floats:
     resampled.sort(axis=1)
     if method == "studentised":
         error = deviations.std(axis=1, ddof=1, keepdims=True) / np.sqrt(scores.shape[1])
-        offsets = -error * _quantiles(resampled, _TAILS[::-1])
+        ends: Floats = mean - unit * error * _quantiles(resampled, _TAILS[::-1])
     else:
-        offsets = _quantiles(
-            resampled, _bca_tails(deviations, resampled) if method == "bca" else _TAILS
-        )
-    ends: Floats = mean + unit * offsets
+        tails = _bca_tails(deviations, resampled) if method == "bca" else _TAILS
+        lowest, highest = scores.min(axis=1, keepdims=True), scores.max(axis=1, keepdims=True)
+        ends = np.clip(mean + unit * _quantiles(resampled, tails), lowest, highest)
     return ends
 
 
-def _bca_tails(deviations: Floats, resampled: Floats) -> Floats:
+def _bca_tails(deviations: Floats, resampled: NDArray[np.float32]) -> Floats:
     # A resample that ties with the observed mean counts as half below it.
-    below = np.array([np.searchsorted(row, [-_TIE, _TIE]).mean() for row in resampled])
+    below = np.array([np.searchsorted(row, _TIES) for row in resampled]).mean(axis=1)
     bias = special.ndtri(below / resampled.shape[1])[:, np.newaxis]
     acceleration = (deviations**3).sum(axis=1) / (6 * (deviations**2).sum(axis=1) ** 1.5)
     z = bias + special.ndtri(_TAILS)
@@ -54,7 +55,7 @@ def _bca_tails(deviations: Floats, resampled: Floats) -> Floats:
     return tails
 
 
-def _quantiles(ordered: Floats, levels: Floats) -> Floats:
+def _quantiles(ordered: NDArray[np.float32], levels: Floats) -> Floats:
     places = np.broadcast_to(levels * (ordered.shape[1] - 1), (len(ordered), 2))
     known = np.nan_to_num(places)
     lower, upper = (
