@@ -1,0 +1,119 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seedtui.analysis import analyse
+from seedtui.claims.checking import check_claim
+from seedtui.claims.parsing import parse_claim
+from seedtui.errors import SeedtuiError
+from seedtui.loading import load
+from tests.analysis.making import models, scores_of
+
+PUBLISHED = Path(__file__).parents[2] / "examples" / "thornbury.claims"
+
+
+@pytest.fixture(scope="module")
+def thornbury():
+    return analyse(load("thornbury"))
+
+
+def outcome(report, text):
+    return check_claim(report, parse_claim(text))
+
+
+def test_the_published_figures_pass_with_a_warning_on_the_correlation(cli):
+    ended = cli("check", "thornbury", "--claims", PUBLISHED)
+    assert (ended.status, ended.out.count("warning: sign changes across draws")) == (0, 5)
+    assert "24 passed" in ended.out
+    strict = cli("check", "thornbury", "--claims", PUBLISHED, "--fail-on", "sign-change")
+    assert (strict.status, strict.out.count("FAIL")) == (1, 5)
+
+
+def test_a_false_claim_shows_the_actual_value_and_exits_with_one(cli):
+    ended = cli("check", "thornbury", "--claim", "mean(held_out) = 0.951")
+    assert ended.status == 1
+    assert ended.out.startswith("FAIL  mean(held_out) = 0.951  actual 0.9493")
+
+
+def test_with_no_claims_every_finding_is_tested(cli):
+    ended = cli("check", "thornbury", "--fail-on", "sign-change")
+    assert (ended.status, ended.out.count("FAIL")) == (1, 2)
+    assert cli("check", "thornbury").status == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("spread(shifted, draw=1) = 0.051", True),
+        ("spread(shifted, draw=1) = 0.052", True),
+        ("spread(shifted, draw=1) = 0.0510", False),
+        ("spread(shifted, draw=1) = 5.2e-2", True),
+        ("spread(held out) == 1.9 %  # the widest draw", True),
+        ("mean(held_out) = 95.0%", False),
+        ("ratio = 4", None),
+        ("ratio() = 4.45", True),
+        ("ratio(draw=1) >= 3", False),
+        ("ratio(draw=3) >= 4", True),
+        ("ratio(draw=3) > 4", False),
+        ("correlation(reliance, shifted) = −0.99", True),
+        ("correlation(shifted, held_out, draw=5) = -0.75", True),
+        ("spearman(draw=5) = +0.32", True),
+        ("score(shifted, draw=1, seed=2) = 0.7890", True),
+        ("n(shifted, draw=2) = 20", True),
+        ("sd(shifted) = 0.01", None),
+        ("mean(shifted, draw=9) = 1", None),
+        ("mean(shifted, seed=1) = 1", None),
+        ("mean(shifted) = 0,765", None),
+        ("held_out > shifted", None),
+        ("__import__('os').getcwd() = 1", None),
+    ],
+)
+def test_claims_about_thornbury(thornbury, text, passes):
+    if passes is None:
+        with pytest.raises(SeedtuiError, match="Cannot"):
+            outcome(thornbury, text)
+    else:
+        assert outcome(thornbury, text).passed == passes
+
+
+@pytest.mark.parametrize("unit", [1, 100])
+def test_a_percentage_fits_shares_and_percentages(unit):
+    report = analyse(scores_of(**{"MNLI dev acc.": [0.8367 * unit, 0.85 * unit]}))
+    assert outcome(report, 'min("MNLI dev acc.") >= 83.6%').actual == "83.67%"
+    assert outcome(report, "min('MNLI dev acc.') = 83.7%").passed
+    assert not outcome(report, "min(MNLI dev acc.) >= 83.7%").passed
+
+
+def test_an_undefined_value_fails():
+    assert not outcome(analyse(scores_of(score=[0.5])), "sd(score) = 0").passed
+
+
+def test_greater_means_better_between_models():
+    report = analyse(models(["score"], rf=[1, 2, 1, 2], ridge=[2, 3, 2, 3.1], knn=[0, 9, 1, 2]))
+    sure, doubtful = outcome(report, "rf > ridge"), outcome(report, "rf > knn on score")
+    assert (sure.passed, sure.warning) == (True, "")
+    assert (doubtful.passed, doubtful.sign_changes) == (True, True)
+    assert not outcome(report, "ridge > rf").passed
+    assert outcome(report, "difference(ridge, rf) = 1.025").passed
+
+
+def test_any_two_of_many_models_can_be_compared():
+    report = analyse(models(**{f"m{i}": [i, i + 1, i + 3] for i in range(50)}))
+    assert outcome(report, "difference(m10, m2) = 8.000").passed
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_names_its_bad_line(cli, tmp_path, encoding):
+    (tmp_path / "c").write_text("# é\r\n\r\nratio() = 4.45\r\nmean(\r\n", encoding, newline="")
+    ended = cli("check", "thornbury", "--claims", "c")
+    assert (ended.status, "c, line 4" in ended.err) == (2, True)
+
+
+@given(st.lists(st.sampled_from([*"(),=><\"'#% ", "mean", "ratio", "shifted", "draw", "1", "on"])))
+def test_any_text_gets_an_outcome_or_a_message(thornbury, parts):
+    try:
+        assert outcome(thornbury, "".join(parts)).actual
+    except SeedtuiError as error:
+        assert str(error).startswith("Cannot")

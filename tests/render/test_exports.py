@@ -1,0 +1,109 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+from html import unescape
+
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+import seedtui
+from tests.analysis.making import models, scores_of
+
+NAMES = [
+    "=1+1",
+    "a|b",
+    "50%_x",
+    "*b* <i> `c`",
+    "[x](y)",
+    "\\input{z}",
+    "$x^2$ #1 &amp;",
+    "准é",
+    "1. a",
+]
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    return seedtui.analyse(models(**{name: [-i, 1, 2, 4 + i] for i, name in enumerate(NAMES)}))
+
+
+def test_json_is_strict_and_keeps_its_promised_fields(cli):
+    report = json.loads(cli("report", "thornbury", "--format", "json").out, parse_constant=1)
+    summary, finding = report["summaries"][0], report["findings"][0]
+    assert report["format"] == 1
+    ids = {"model": None, "draw": "1", "metric": "held_out", "n": 20, "missing": 0}
+    assert summary.items() >= ids.items()
+    assert (summary["mean"], summary["spread"]) == pytest.approx((0.94785, 0.019))
+    assert summary["min"] < summary["interval"][0] < summary["interval"][1] < summary["max"]
+    fields = {"kind": "correlation", "metrics": ["held_out", "shifted"], "models": []}
+    fields |= {"across": "draws", "sign_changes": True, "verdict": "unsettled"}
+    assert finding.items() >= fields.items()
+    assert finding["interval"] == pytest.approx([-0.929, 0.187], abs=5e-4)
+    assert finding["draws"][0]["estimate"] == pytest.approx(-0.893, abs=5e-4)
+    assert {draw["interval"] for draw in report["findings"][1]["draws"]} == {None}
+    assert len(report["disagreement"]) == 10
+
+
+def test_json_has_the_splits():
+    (draw,) = seedtui.analyse("umap-chembl").to_dict()["splits"]["draws"]
+    assert len(draw["splits"]) == 30
+
+
+def test_csv_reads_back_to_the_same_scores(cli):
+    text = cli("report", "thornbury", "--format", "csv").out
+    table = pd.read_csv(io.StringIO(text), converters={"shifted": float})
+    assert list(table) == ["draw", "seed", "status", "held_out", "shifted", "reliance"]
+    assert table.shifted.tolist() == seedtui.load("thornbury").table.shifted.tolist()
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "latex"])
+def test_the_sd_is_the_same_everywhere(format):
+    assert "0.1102" in seedtui.analyse(scores_of(score=[0.10, 0.12, 0.30])).render(format)
+
+
+@pytest.mark.parametrize("format", ["markdown", "latex"])
+def test_documents_state_their_methods(cli, format):
+    text = cli("report", "thornbury", "--format", format).out
+    assert "seed was varied, with n = 20 seeds on each of 5 draws" in text
+    assert "is the standard deviation" in text
+
+
+def test_csv_holds_no_formula_and_keeps_negative_numbers(awkward):
+    rows = list(csv.DictReader(io.StringIO(awkward.render("csv"))))
+    assert {row["model"] for row in rows} == {"'=1+1", *NAMES[1:]}
+    assert "-1.0" in {row["score"] for row in rows}
+
+
+def test_names_survive_a_markdown_parser(awkward):
+    html = MarkdownIt("commonmark").enable("table").render(awkward.render("markdown", full=True))
+    assert not any(tag in html for tag in ("<i>", "<em>", "<a ", "<ol"))
+    assert all(f">{name}</td>" in unescape(html) for name in NAMES)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_latex_compiles(awkward, tmp_path):
+    body = awkward.render("latex") + seedtui.analyse("thornbury").render("latex", show="all")
+    opening = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "a.tex").write_text(f"{opening}\n{body}\\end{{document}}\n", encoding="ascii")
+    command = [
+        "pdflatex",
+        "-no-shell-escape",
+        "-interaction=nonstopmode",
+        "-halt-on-error",
+        "a.tex",
+    ]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert ended.returncode == 0, ended.stdout[-1000:]
+
+
+def test_the_public_report_gives_frames():
+    report = seedtui.analyse(seedtui.analyse("thornbury"), without_seeds=[8])
+    assert set(report.summaries.n) == {19}
+    assert set(report.summaries.method) == {"studentised"}
+    assert (len(report.findings), len(report.effects), len(report.over_draws)) == (5, 25, 3)
+    assert report._repr_markdown_().startswith("## thornbury")
+    with pytest.raises(seedtui.SeedtuiError, match="no draw '9'"):
+        seedtui.analyse(report, without_draws=[9])
