@@ -136,7 +136,8 @@ def _with_pairs(scores: Scores, roles: Roles, options: ReadOptions) -> Roles:
     if options.shifted and not shifted:
         raise SeedtuiError("--held-out and --shifted name the same score. Name two different ones.")
 
-    others = [name for name in everything if name not in (*shifted, *roles.reliance)]
+    placed = {*shifted, *roles.reliance}
+    others = [name for name in everything if name not in placed]
     known = {pair.shifted: pair for pair in reversed(roles.pairs)}
     pairs = []
     for name in shifted:
@@ -154,9 +155,10 @@ def _with_pairs(scores: Scores, roles: Roles, options: ReadOptions) -> Roles:
             )
         pairs.append(Pair(counterpart, name))
 
+    by_name = {metric.name: metric for metric in roles.metrics}
     order = dict.fromkeys([*paired(pairs), *held, *everything])
-    directions = {p.shifted: roles.metric(p.held_out).direction for p in pairs}
-    metrics = {name: roles.metric(name) for name in order}
+    directions = {p.shifted: by_name[p.held_out].direction for p in pairs}
+    metrics = {name: by_name[name] for name in order}
     said = _metrics_called(scores, "metric", (*options.lower_is_better, *options.higher_is_better))
     for pair in pairs:
         # `hans` says nothing of its direction: it takes that of the loss it is set against.

@@ -35,7 +35,7 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return list(self.frame.columns)
+        return self.frame.columns.tolist()
 
     def kind(self, column: str) -> Kind:
         return self.kinds.get(column) or names.kind(column)

@@ -1,5 +1,6 @@
 """Finds the table among the rows of a sheet or a text file: past titles, under its header."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -113,8 +114,8 @@ def find_header(rows: Sequence[Row], name: str) -> Header:
     if titles:
         first = quoted(next(filter(None, sample.rows[0]), ""))
         notes.append(f"Skipped {counted(titles, 'line')} above the header, from {first}.")
-    repeated = {cell for cell in header if cell and header.count(cell) > 1}
-    notes += [f"Several columns are called {quoted(cell)}." for cell in sorted(repeated)]
+    repeated = [cell for cell, count in Counter(header).items() if cell and count > 1]
+    notes += [f"Several columns are called {quoted(cell)}." for cell in repeated]
     return Header(distinct_names(header), below, tuple(notes))
 
 

@@ -136,14 +136,15 @@ def _place_unknown_numbers(table: Table, columns: Columns) -> None:
     """A column such as `hans` is a score, unless it behaves as a setting or a counter does."""
     unknown = _free(table, columns, Kind.UNKNOWN)
     sure = [*columns.scores, *filter(names.is_split, unknown)]
-    first_score = min(map(table.columns.index, sure), default=None)
+    position = {column: at for at, column in enumerate(table.columns)}
+    first_score = min(map(position.__getitem__, sure), default=None)
     counts = {column: table.count([column]) for column in unknown if column not in sure}
     # The one with the most values is the last that could be a setting, and something must score.
     doubtful = sorted(counts, key=counts.__getitem__)[: None if sure else -1]
     is_search = any(names.folded(c) in ("trial", "trialid", "number") for c in table.columns)
     is_search &= columns.seed is None or columns.seed_is_stand_in
     for column in doubtful:
-        leads = first_score is not None and table.columns.index(column) < first_score
+        leads = first_score is not None and position[column] < first_score
         if _is_counter(table, column):
             columns.facts.append(column)
         elif counts[column] == 1:
@@ -156,7 +157,7 @@ def _place_unknown_numbers(table: Table, columns: Columns) -> None:
             columns.facts.append(column)
     columns.passed_over = [column for column in doubtful if column in columns.facts]
     columns.scores += _free(table, columns, Kind.UNKNOWN)
-    columns.scores.sort(key=table.columns.index)
+    columns.scores.sort(key=position.__getitem__)
 
 
 def _is_counter(table: Table, column: str) -> bool:

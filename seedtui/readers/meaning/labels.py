@@ -20,7 +20,7 @@ _TIME = re.compile(
     r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\d\d?:\d\d|\d+ days? |\d\d? [A-Z][a-z]{2,8} \d{4}"
     r"|[A-Z][a-z]{2,8} \d\d?,? \d{4}|\d+(\.\d+)? ?(s|ms|sec|min|h)\b"
 )
-_BEFORE_NUMBER = r"(?i)(?:(?<![a-z])(?:seed|run|fold|s|r)[ _=-]?)?(?<![\d.])0*"
+_NUMBER = re.compile(r"(?i)(?:(?<![a-z])(?:seed|run|fold|s|r)[ _=-]?)?(?<![\d.])0*(\d+)(?!\.?\d)")
 _SWITCHES = frozenset(["true", "false", "yes", "no", "on", "off", "none", "null"])
 
 
@@ -74,7 +74,7 @@ def _strip_number(table: Table, column: str, other: str) -> bool:
     pairs = table.frame[[column, other]].dropna().drop_duplicates(column)
     stripped = {}
     for label, number in zip(pairs[column], map(spelled, pairs[other].tolist()), strict=True):
-        found = list(re.finditer(rf"{_BEFORE_NUMBER}{re.escape(number)}(?!\.?\d)", label))
+        found = [one for one in _NUMBER.finditer(label) if one[1] == number]
         if not found:
             return False
         stripped[label] = tidied(label[: found[-1].start()] + label[found[-1].end() :])

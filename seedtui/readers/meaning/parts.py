@@ -64,6 +64,7 @@ def _is_named_by_options(
 def observations(table: Table, columns: Columns, options: ReadOptions) -> dict[str, Observed]:
     """Each metric's values, without the blanks, under a name that Scores has free."""
     found: dict[str, Observed] = {}
+    taken = set(RESERVED_COLUMNS)
     others = []
     parts = _rows_of_parts(table, columns)
     for score in columns.scores:
@@ -80,7 +81,9 @@ def observations(table: Table, columns: Columns, options: ReadOptions) -> dict[s
                 observed = (
                     Observed(rows[~blank], held[~blank]) if blank.any() else Observed(rows, held)
                 )
-                found[free_name(name, [*RESERVED_COLUMNS, *found])] = observed
+                name = free_name(name, taken)
+                taken.add(name)
+                found[name] = observed
     if others:
         table.notes.append(f"Not taken as scores: {named(others)}. --metric makes one a score.")
     return found

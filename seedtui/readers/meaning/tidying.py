@@ -141,6 +141,8 @@ def _odd_ones_out(table: Table, column: str, labels: list[str]) -> list[str]:
 
 
 def _names_a_summary(label: str) -> bool:
+    if label[-1].isdigit() and label[0].isalpha():
+        return False  # `max_2` is a name, and a million such names are quickly passed.
     said = {word for word in names.words(label) if not word.isdigit()} - known.SUMMARY_FILLERS
     return label in ("25%", "50%", "75%") or bool(said and said <= known.SUMMARIES)
 
