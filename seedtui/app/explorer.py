@@ -1,5 +1,8 @@
 """The app: its look, the keys that work anywhere, and the way from one screen to the next."""
 
+import asyncio
+import signal
+import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
@@ -55,6 +58,12 @@ class Explorer(App[None]):
             return self._start
         self.last_run.when_closed = self._give_up
         return self.last_run
+
+    def on_mount(self) -> None:
+        if not self.is_headless and sys.platform != "win32":  # Or the terminal is left unusable.
+            for number in signal.SIGTERM, signal.SIGINT:
+                leave = partial(self.exit, return_code=128 + number)
+                asyncio.get_running_loop().add_signal_handler(number, leave)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.AppBlur):

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from seedtui.app.explorer import Explorer
 from seedtui.app.screens.roles import as_typed
 from seedtui.app.screens.run import RunScreen
 from seedtui.app.sweeping import LiveSweep
-from seedtui.app.terminal import needs_ascii
+from seedtui.app.terminal import needs_ascii, to_ourselves
 from seedtui.app.wording import parting_lines
 from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
@@ -26,27 +26,28 @@ _SECONDS_A_TURN = 0.0005
 
 
 def open_results(source: Source, options: Options, *, ascii_only: bool = False) -> None:
-    _run(RunScreen(source, options), [], ascii_only)
+    _run(lambda: RunScreen(source, options), ascii_only)
 
 
 def open_start(*, ascii_only: bool = False) -> None:
-    _run(None, [], ascii_only)
+    _run(lambda: None, ascii_only)
 
 
 def open_sweep(sweep: "Sweep", *, ascii_only: bool = False) -> None:
-    live = LiveSweep(sweep)
-    _run(RunScreen(Source.of(sweep.folder), live=live), [live], ascii_only)
+    _run(lambda: RunScreen(Source.of(sweep.folder), live=LiveSweep(sweep)), ascii_only)
 
 
-def _run(run: RunScreen | None, given: list[LiveSweep], ascii_only: bool) -> None:
+def _run(first_screen: Callable[[], RunScreen | None], ascii_only: bool) -> None:
     ascii_only |= needs_ascii()
-    app = Explorer(run, ascii_only=ascii_only)
-    try:
-        with _keys_first():
+    with to_ourselves(), _keys_first():
+        run = first_screen()
+        given = [run.live] if run is not None and run.live else []
+        app = Explorer(run, ascii_only=ascii_only)
+        try:
             app.run()
-    finally:
-        for live in (*given, *app.sweeps):
-            live.stop()
+        finally:
+            for live in (*given, *app.sweeps):
+                live.stop()
     lines = _parting(app.last_run, is_live=bool(given or app.sweeps))
     lines += [line for live in app.sweeps for line in live.sweep.ending.split("\n")]
     for line in map(safe, lines):

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from seedtui.render.characters import terminal_is_utf8
 
@@ -33,3 +35,25 @@ def take_keyboard() -> bool:
 
 def needs_ascii() -> bool:
     return not terminal_is_utf8() or os.environ.get("TERM") in _POOR_FONTS
+
+
+@contextmanager
+def to_ourselves() -> Iterator[None]:
+    """Keep what worker processes and compiled libraries print from landing on the screen.
+
+    They write to descriptors 1 and 2, which lead nowhere meanwhile. Python's streams, through
+    which Textual draws, lead to the terminal by a descriptor of their own.
+    """
+    with ExitStack() as undo:
+        nowhere = undo.enter_context(open(os.devnull, "wb"))  # noqa: PTH123
+        for descriptor, name in (1, "stdout"), (2, "stderr"):
+            getattr(sys, name).flush()
+            terminal = undo.enter_context(
+                os.fdopen(os.dup(descriptor), "w", encoding="utf-8", errors="replace")
+            )
+            undo.callback(os.dup2, terminal.fileno(), descriptor)
+            os.dup2(nowhere.fileno(), descriptor)
+            for stream in name, f"__{name}__":
+                undo.callback(setattr, sys, stream, getattr(sys, stream))
+                setattr(sys, stream, terminal)
+        yield

@@ -173,7 +173,8 @@ class Browser(Page[None]):
         async def mount() -> None:
             await self._stage.mount(view)
             self._mounting = None
-            self._switch(view)
+            if view.is_mounted and view.is_attached:  # Not if the app closed meanwhile.
+                self._switch(view)
 
         if not view.is_mounted:
             self._mounting = self._mounting or self.run_worker(mount())

@@ -72,9 +72,13 @@ class HelpScreen(Page[None]):
 
     def on_mount(self) -> None:
         self.header.show("Help", "The mouse works too: click, double-click, and scroll.")
-        groups = {name: {key.shown: key.words for key in own} for name, own in keys.GROUPS.items()}
-        self._keys.show("Keys", _glossary({"Moving": _MOVING, **groups}))
-        self._words.show("Words", _glossary(WORDS))
+        groups = {
+            name: [(key.shown, key.words) for key in own] for name, own in keys.GROUPS.items()
+        }
+        self._keys.show("Keys", _glossary({"Moving": list(_MOVING.items()), **groups}))
+        self._words.show(
+            "Words", _glossary({name: list(own.items()) for name, own in WORDS.items()})
+        )
         self.activate(self._keys)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -84,13 +88,13 @@ class HelpScreen(Page[None]):
         self.dismiss()
 
 
-def _glossary(groups: Mapping[str, Mapping[str, str]]) -> Drawing:
+def _glossary(groups: Mapping[str, Sequence[tuple[str, str]]]) -> Drawing:
     def draw(width: int, height: int) -> list[Line]:
         lines: list[Line] = []
-        margin = max(cells_in(term) for entries in groups.values() for term in entries) + 2
+        margin = max(cells_in(term) for entries in groups.values() for term, _ in entries) + 2
         for heading, entries in groups.items():
             lines += [[], [ink(heading, STRONG)]]
-            for term, meaning in entries.items():
+            for term, meaning in entries:
                 for at, line in enumerate(wrap(meaning, width - margin)):
                     lines.append([*fit([] if at else [ink(term, ACCENT)], margin), *line])
         return lines[1:]

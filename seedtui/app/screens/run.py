@@ -48,7 +48,7 @@ class RunScreen(Browser):
         """Given the error that kept it from loading, if there was one."""
         self.answers: list[Answer] = []
         """What the user said of the columns."""
-        self._live = live
+        self.live = live
         self._first_load = asyncio.Event()
         self._feed = Feed(
             self, source, options or Options(), on_snapshot=self.take, on_trouble=self._show_trouble
@@ -62,7 +62,7 @@ class RunScreen(Browser):
         self.header.show("seedtui", "Reading…")
         self.show_hints()
         self._ticker = self.set_interval(_SECONDS_A_TICK, self._tick)
-        self._feed.spare_the_cores(self._live is not None)
+        self._feed.spare_the_cores(self.live is not None)
         self.run_worker(self._load_and_follow())
         self.run_worker(self._hold_first_paint())
 
@@ -177,7 +177,7 @@ class RunScreen(Browser):
         self.choose(metrics=(), metric=None)
 
     def _tick(self) -> None:
-        live = self._live
+        live = self.live
         if live and live.is_running:
             progress = live.sweep.progress
             self.banner.show_progress(progress.words, progress.done / max(progress.total, 1))

@@ -41,7 +41,7 @@ def seeds_table(
     """`columns` are metrics or facts. The lowest and highest on `marked` are named in words."""
     trials, rows = snapshot.trials, snapshot.trials.of(model, draw)
     seeds = trials.spelled(SEED, rows)
-    ids = Words(SEED, seeds, trials.codes[SEED][rows], least=10)
+    ids = Words(SEED, seeds, trials.codes[SEED][rows], least=14)
     texts = _notes(snapshot, model, draw, marked)
     notes = Words("note", texts, styles=_NOTE_STYLES, least=8, spare=not in_full)
     scores = [_scores(snapshot, model, draw, name) for name in columns]
@@ -167,8 +167,10 @@ def _of_pair(
         spreads = [
             aligned(effects.details[f"{side}_spread"], effects.draws, draws) for side in SIDES
         ]
-        some = np.column_stack(spreads)[:_MOST_DRAWS_TO_DIVIDE].tolist()
-        decimals = spread_decimals(some, decimals, ratio.decimals)
+        some = np.column_stack(spreads)[:_MOST_DRAWS_TO_DIVIDE]
+        decimals = spread_decimals(
+            some[np.isfinite(some).all(axis=1)].tolist(), decimals, ratio.decimals
+        )
     for side, metric, values in zip(SIDES, metrics, spreads, strict=True):
         yield Numbers(f"{report.words(metric)} spread", values, decimals, name=f"{side} spread")
     for kind, label in ("spread_ratio", "ratio"), ("correlation", "r"):

@@ -31,7 +31,7 @@ class Pane(Region, can_focus=True):
 
     @property
     def is_active(self) -> bool:
-        return self.always_active or self.screen.focused is self
+        return self.always_active or (self.is_attached and self.screen.focused is self)
 
     @property
     def page(self) -> int:

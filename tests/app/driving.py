@@ -1,0 +1,116 @@
+"""Uses the explorer as a person does, through Textual's pilot, and reads what is on screen."""
+
+import asyncio
+import re
+import time
+from contextlib import asynccontextmanager
+
+import pandas as pd
+from rich.cells import cell_len
+from textual import events
+
+from seedtui.analysis import Options
+from seedtui.app.explorer import Explorer
+from seedtui.app.screens.run import RunScreen
+from seedtui.loading import Source
+from seedtui.readers import roles_from_names
+from seedtui.scores import Scores
+
+SMALL, LARGE = (80, 24), (160, 48)
+PATIENCE = 300
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def words(self):
+        """The screen with single spaces, so that a row can be named without its padding."""
+        return re.sub(r"\s+", " ", self.text)
+
+    async def press(self, *keys):
+        """All at once, as a slow connection delivers them."""
+        for key in keys:
+            self.app.post_message(_key(key))
+        handled = asyncio.Event()
+        self.app.call_later(handled.set)
+        await self.see(lambda _: handled.is_set())
+        await self.pilot.pause(0)
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def see(self, *wanted):
+        """Wait until each text is there, or each function of the screen is true."""
+        deadline = time.monotonic() + PATIENCE
+        while missing := [w for w in wanted if not (w(self) if callable(w) else w in self.words)]:
+            assert self.app.return_code is None, "The app has closed."
+            assert time.monotonic() < deadline, f"{missing} not on screen:\n{self.text}"
+            await asyncio.sleep(0.01)
+
+    async def open_tab(self, title):
+        await self.see(lambda user: title in user.lines[1])
+        await self.press(re.search(rf"(\d) {title}", self.lines[1])[1])
+        await self.see(lambda user: title == user.app.screen.view.TITLE)
+        await self.pilot.pause(0)
+
+    async def click(self, text, times=1):
+        y = next(y for y, line in enumerate(self.lines) if text in line)
+        x = cell_len(self.lines[y].partition(text)[0])
+        await self.pilot.click(offset=(x, y), times=times)
+
+    def pane(self, id):
+        """The lines of one pane, cut from the screen."""
+        (pane,) = (pane for pane in self.app.screen.panes() if pane.id == id)
+        x, y, width, height = pane.region
+        strips = self.app.screen._compositor.render_strips()[y : y + height]
+        return [strip.crop(x, x + width).text for strip in strips]
+
+    def rows(self, id):
+        """The cells of each row of a list."""
+        cells = (re.sub("[▸┃│▲▼]", " ", line).split() for line in self.pane(id)[2:])
+        return [row for row in cells if row]
+
+    def column(self, id, place=0):
+        return [row[place] for row in self.rows(id)]
+
+    def selected(self, id):
+        return next(line[1:].split()[0] for line in self.pane(id) if line.startswith("▸"))
+
+
+@asynccontextmanager
+async def exploring(source, size=SMALL, *, ascii_only=False, live=None, until="q quit", **reading):
+    """`source` is anything that can be loaded, or None for the start screen."""
+    run = None
+    if source is not None:
+        # Student's t needs no compiler, which keeps these tests quick on a cold cache.
+        options = Options(interval=reading.pop("interval", "t"))
+        run = RunScreen(Source.of(source, **reading), options, live=live)
+    async with Explorer(run, ascii_only=ascii_only).run_test(size=size) as pilot:
+        user = User(pilot)
+        await user.see(until)
+        if run is not None and until == "q quit":
+            await user.see(" Notes ", lambda _: run.view is not None and run.focused is not None)
+        await pilot.pause(0)
+        yield user
+
+
+def scores_of(metrics=("held_out", "shifted"), roles=None, **columns):
+    return Scores.build(pd.DataFrame(columns), roles or roles_from_names(metrics), title="made")
+
+
+def _key(key):
+    from textual.keys import _character_to_key
+
+    if len(key) > 1:
+        return events.Key(key, None)
+    return events.Key(_character_to_key(key), key)

@@ -1,0 +1,124 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from seedtui.app.drawing.axis import Axis, extent
+from seedtui.app.drawing.lines import STAND_INS, fit, ink, shortened, width_of
+from seedtui.app.drawing.piles import histogram, pile
+from seedtui.app.drawing.scatter import scatter
+from seedtui.app.drawing.styles import NEGATIVE, PLAIN, POSITIVE
+from seedtui.app.tables.columns import Numbers, Words
+from seedtui.app.tables.filtering import matching
+from seedtui.app.tables.table import GAP, Table, window
+from seedtui.errors import SeedtuiError
+
+any_numbers = st.lists(st.floats(), min_size=1, max_size=30).map(np.array)
+scores = st.lists(st.integers(-2000, 2000), min_size=1, max_size=9).map(
+    lambda v: np.array(v) / 1000
+)
+
+
+def text_of(lines):
+    return ["".join(part.text for part in line) for line in lines]
+
+
+def counted_in(lines):
+    return sum(1 if mark == "●" else int(mark) for mark in re.findall(r"[●\d]", "".join(lines)))
+
+
+@given(scores, st.integers(10, 200))
+def test_a_tick_stands_where_its_number_would_be_plotted(values, cells):
+    axis = Axis.over(extent(values), cells)
+    ticks = axis.ticks(9)
+    assert len(ticks) >= 2
+    for cell, label in ticks.items():
+        share = (float(label.replace("−", "-")) - axis.low) / (axis.high - axis.low)
+        assert cell == pytest.approx(share * (cells - 1), abs=0.501)
+
+
+@given(scores)
+def test_a_pile_and_a_scatter_account_for_every_value(values):
+    assert counted_in(
+        text_of(pile(values, Axis.over(extent(values), 40), 9, PLAIN).lines())
+    ) == len(values)
+    lines = text_of(scatter(values, values[::-1], (50, 16), ("x", "y"), PLAIN))
+    assert counted_in(re.split("[│┤]", line)[1] for line in lines[1:-3]) == len(values)
+
+
+@given(any_numbers, st.integers(20, 90), st.integers(5, 30), st.sampled_from([None, PLAIN]))
+def test_any_numbers_are_drawn_within_their_room(values, width, height, style):
+    lines = histogram(values, (width, height), ("x", "y"), style)
+    assert len(lines) == height and max(map(width_of, lines)) <= width
+    assert len(scatter(values, values[::-1], (width, height), ("x", "y"), PLAIN)) <= max(height, 6)
+
+
+def test_a_tiny_loss_is_never_drawn_among_the_wins():
+    lines = histogram(np.array([-1e-9, 1.0]), (41, 6), ("x", "y"), None)
+    assert [part.style for part in lines[1] if "█" in part.text] == [NEGATIVE, POSITIVE]
+
+
+@given(st.text(st.sampled_from("ab 准\x1b[é"), max_size=30), st.integers(0, 20))
+def test_text_fits_its_cells_exactly(text, width):
+    line = fit([ink(shortened(text, width))], width)
+    assert width_of(line) == width and "\x1b" not in text_of([line])[0]
+
+
+def test_long_names_keep_the_ends_that_tell_them_apart():
+    assert shortened("resnet50_lr=0.001_wd=3", 11) == "resne…_wd=3"
+
+
+def test_each_stand_in_is_one_ascii_cell():
+    assert all(cell_len(chr(sign)) == 1 and plain < 128 for sign, plain in STAND_INS.items())
+
+
+@given(st.lists(st.integers(1, 20), min_size=2, max_size=12), st.data())
+def test_the_window_of_columns_holds_the_first_and_the_needed(widths, data):
+    start, needed = (data.draw(st.integers(0, len(widths) - 1)) for _ in range(2))
+    shown = window(widths, 45, start, needed)
+    assert shown[0] == 0 and needed in shown
+    assert sum(widths[at] + GAP for at in shown) - GAP <= 45
+
+
+TABLE = Table(
+    keys=[*"abcd"],
+    columns=[
+        Words("seed", ["2", "10", "lr=0.1", "Run 7"]),
+        Numbers("held out", np.array([0.1 + 0.2, 0.94786, np.nan, -0.5]), name="held_out"),
+        Numbers("held out rank", np.array([1.0, 2, 3, 4])),
+    ],
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "keys"),
+    [
+        ("held_out <= 0.3", "ad"),
+        ("HELD OUT>.3", "b"),
+        ("held-out = 0.9479", "b"),
+        ("held_out != 0.3", "bd"),
+        ("held_out < −0.1", "d"),
+        ("held_out > 90%", "b"),
+        ("held out r >= 3", "cd"),
+        ("seed < 9", "a"),
+        ("seed = run 7", "d"),
+        ("held_out > 0 and seed > 5", "b"),
+        ("held_out <", "abcd"),
+        ("lr=0.1", "c"),
+        ("1", "bc"),
+        ("[", ""),
+    ],
+)
+def test_filters(query, keys):
+    assert "".join(np.array(TABLE.keys)[matching(TABLE, query)]) == keys
+
+
+@pytest.mark.parametrize(
+    ("query", "why"), [("held < 1", "No one column"), ("seed < x", "not a number")]
+)
+def test_a_comparison_that_cannot_be_made_says_why(query, why):
+    with pytest.raises(SeedtuiError, match=why):
+        matching(TABLE, query)

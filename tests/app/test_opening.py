@@ -1,0 +1,132 @@
+"""The start screen, questions about columns, and results that change while they are open."""
+
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+
+import seedtui
+from seedtui.app.sweeping import LiveSweep
+from seedtui.errors import SeedtuiError
+from seedtui.pipelines.network import NetworkSettings
+from seedtui.pipelines.thornbury import Thornbury
+from seedtui.runner import Sweep
+from seedtui.store import sample_runs
+from seedtui.trials import Grid
+from tests.app.driving import LARGE, exploring
+
+
+def copy_of_thornbury(folder):
+    return Path(shutil.copytree(sample_runs()["thornbury"], folder))
+
+
+async def test_the_start_screen_lists_runs_and_samples_with_headline_and_flags():
+    copy_of_thornbury("runs/mine")
+    (copy_of_thornbury("runs/damaged") / "run.json").write_text('{"seedtui"')
+    async with exploring(None, LARGE) as user:
+        await user.see("runs/mine 2 0.949 held out", "runs/damaged · Cannot be read")
+        await user.see("thornbury-200 sample 2 0.950 held out", "umap-chembl sample")
+        await user.press("/", *"damaged", "enter", "enter")
+        await user.see(lambda user: "run.json" in "".join(user.lines[-3:]))
+        await user.press("escape", "/", *"mine", "enter", "enter")
+        await user.see("average −0.62")
+        await user.press("escape")
+        await user.see("Runs")
+        await user.press("o", *"thornbury-200", "enter")
+        await user.see("reverses")
+
+
+def test_without_a_terminal_the_list_and_the_report_are_printed(cli):
+    copy_of_thornbury("runs/mine")
+    listed = cli()
+    assert listed.status == 0
+    assert listed.out.startswith("runs/mine\n  100 trials")
+    assert "thornbury-200 (sample)" in listed.out and "2 findings change sign" in listed.out
+    assert cli("view", "runs/mine", "--pinned", 8) == cli("report", "runs/mine", "--pinned", 8)
+
+
+def test_explore_says_why_it_cannot_open_without_a_terminal():
+    with pytest.raises(SeedtuiError, match=r"needs a terminal.*seedtui\.analyse"):
+        seedtui.explore("thornbury")
+
+
+async def test_explore_says_why_it_cannot_open_inside_an_event_loop(monkeypatch):
+    monkeypatch.setattr("seedtui.app.terminal.can_draw", lambda: True)
+    monkeypatch.setattr("seedtui.app.terminal.has_keyboard", lambda: True)
+    with pytest.raises(SeedtuiError, match="outside any event loop"):
+        seedtui.explore("thornbury")
+
+
+async def test_unclear_roles_are_asked_about_with_a_preview():
+    Path("r.csv").write_text("trial,rep,acc\n1,1,0.81\n2,1,0.7\n1,2,0.83\n2,2,0.71\n")
+    async with exploring("r.csv", until="Which is right?") as user:
+        await user.see("trial rep acc", "1 1 0.81")
+        await user.press("/", *"--draw-col", "enter", "enter")
+        await user.see("4 trials: 2 draws × 2 seeds")
+        assert user.app.last_run.answers == [("draw_col", "rep")]
+
+
+async def test_metrics_can_be_paired_from_inside():
+    Path("r.csv").write_text("seed,mnli,hans,snli\n1,.84,.5,.7\n2,.85,.6,.8\n3,.83,.55,.7\n")
+    async with exploring("r.csv") as user:
+        assert "Findings" not in user.lines[1]
+        await user.press("H", *"mnli", "enter")
+        await user.see("from elsewhere")
+        await user.press(*"snli", " ", "enter")
+        await user.open_tab("Findings")
+        await user.see("Gap: mnli − hans")
+        assert "snli" not in user.text
+
+
+async def test_a_file_is_followed_without_moving_the_cursor():
+    results = Path("r.csv")
+    results.write_text("seed,acc\n1,0.5\n2,0.7\n3,0.6\n")
+    async with exploring(results) as user:
+        await user.press("s", "G")
+        assert user.selected("seeds") == "2"
+        with results.open("a") as file:
+            file.write("0,0.1\n4,0.9\n")
+        await user.see("5 trials")
+        assert (user.column("seeds"), user.selected("seeds")) == ([*"01324"], "2")
+
+        whole = results.read_text()
+        results.unlink()
+        await user.see("Showing what was last readable", "5 trials")
+        results.write_text(whole + "5,0.2\n")
+        await user.see("6 trials", lambda user: "last readable" not in user.text)
+
+
+async def test_a_what_if_outlasts_new_trials_and_writes_nothing():
+    journal = copy_of_thornbury("run") / "trials.jsonl"
+    lines = journal.read_text().splitlines(keepends=True)
+    journal.write_text("".join(lines[:50]))
+    async with exploring("run") as user:
+        await user.open_tab("Seeds")
+        await user.press("x")
+        await user.see("What if: without seed", "× 19 seeds")
+        journal.write_text("".join(lines))
+        written = {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
+        await user.see("95 trials", "What if: without seed")
+    assert {path: path.stat().st_mtime_ns for path in Path().rglob("*")} == written
+
+
+async def test_a_sweep_fills_the_screen_and_then_says_where_it_is():
+    may_start = threading.Event()
+
+    class Held(Thornbury):
+        def jobs(self, keys, context):
+            context.stage("Waiting for the test")
+            may_start.wait(300)
+            yield from super().jobs(keys, context)
+
+    pipeline = Held(200, 100, 100, network=NetworkSettings(4, 2, 0.08))
+    live = LiveSweep(Sweep(pipeline, Grid((1, 2, 3), (1, 2, 3, 4)), Path("live")))
+    try:
+        async with exploring("live", live=live) as user:
+            await user.see("Waiting for the test", "No trial has finished yet")
+            may_start.set()
+            await user.see("12 trials: 3 draws", "12 of 12 trials finished, in live", "average")
+    finally:
+        may_start.set()
+        live.stop()
