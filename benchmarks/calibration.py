@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from seedtui.analysis import Finding, Options, analyse, refine
 from seedtui.analysis.options import METHODS
@@ -17,6 +18,7 @@ Shape = Callable[[np.random.Generator, tuple[int, ...]], np.ndarray]
 KINDS = (*PAIR_KINDS, "difference")
 COLLAPSES = 0.05
 _AT_ONCE = 100
+_SETTLED = ("holds", "on_average")
 
 
 def _jointly_heavy(rng: np.random.Generator, size: tuple[int, ...]) -> np.ndarray:
@@ -73,7 +75,7 @@ def rates(
     shares = {verdict: dict.fromkeys(KINDS, 0.0) for verdict in ("settled", "reverses")}
     for start in range(0, studies, _AT_ONCE):
         for finding in findings(*make(rng, min(_AT_ONCE, studies - start))):
-            verdict = "settled" if finding.verdict in ("holds", "on_average") else finding.verdict
+            verdict = "settled" if finding.verdict in _SETTLED else finding.verdict
             if verdict in shares:
                 shares[verdict][finding.kind] += 1 / studies
     return shares
@@ -83,14 +85,20 @@ def with_no_effect(shape: str, draws: int, studies: int) -> dict[str, dict[str, 
     return rates(lambda rng, count: SHAPES[shape](rng, (2, count, draws, 20)), studies)
 
 
-def one_sided(shape: str, draws: int, effect: float, studies: int) -> dict[str, dict[str, float]]:
-    """Only one side has the awkward shape, and the true gap is `effect` in every draw."""
-
-    def make(rng: np.random.Generator, count: int) -> np.ndarray:
-        size = count, draws, 20
-        return np.stack([SHAPES[shape](rng, size) + effect, rng.normal(0, 0.3, size)])
-
-    return rates(make, studies)
+def lopsided(shape: str, draws: int, studies: int) -> tuple[float, float, float]:
+    """With no true gap and only one side awkward: how often the gap is settled, how often some
+    draw is clearly on one side, and how often a plain paired t would call some draw so."""
+    rng = np.random.default_rng(0)
+    settled, clear, by_plain_t = [], [], []
+    for _ in range(studies // _AT_ONCE):
+        size = _AT_ONCE, draws, 20
+        first, second = SHAPES[shape](rng, size), rng.normal(0, 0.3, size)
+        gaps = [finding for finding in findings(first, second) if finding.kind == "gap"]
+        settled += [gap.verdict in _SETTLED for gap in gaps]
+        clear += [gap.effects.clear.any() for gap in gaps]
+        one_sided_p = stats.ttest_rel(first, second, axis=-1).pvalue / 2
+        by_plain_t += list((one_sided_p <= 0.05 / draws).any(axis=-1))
+    return float(np.mean(settled)), float(np.mean(clear)), float(np.mean(by_plain_t))
 
 
 def real_reversal_found(studies: int) -> float:
@@ -100,6 +108,10 @@ def real_reversal_found(studies: int) -> float:
         return np.stack([first, r * first + np.sqrt(1 - r**2) * noise])
 
     return rates(make, studies)["reverses"]["correlation"]
+
+
+def _case(shape: str, draws: int) -> str:
+    return f"{shape}, {draws} draw{'s' * (draws > 1)}"
 
 
 def _print_table(title: str, header: list[str], rows: dict[str, list[float]]) -> None:
@@ -125,9 +137,7 @@ def main() -> None:
 
     studies = {1: 3_000, 5: 3_000, 200: 1_000}
     null = {
-        f"{shape}, {draws} draw{'s' * (draws > 1)}": with_no_effect(
-            shape, draws, 6_000 if shape == "normal" else count
-        )
+        _case(shape, draws): with_no_effect(shape, draws, 6_000 if shape == "normal" else count)
         for shape in SHAPES
         for draws, count in studies.items()
         if draws > 1 or shape == "normal"
@@ -139,14 +149,15 @@ def main() -> None:
             {name: list(found[verdict].values()) for name, found in null.items()},
         )
 
-    rows = {}
-    for shape, effect in (("skewed", -0.1), ("collapsing", -0.5)):
-        for draws, count in studies.items():
-            settled = one_sided(shape, draws, 0, count)["settled"]["difference"]
-            reverses = one_sided(shape, draws, effect, count)["reverses"]["difference"]
-            rows[f"{shape}, {draws} draw{'s' * (draws > 1)}"] = [settled, reverses]
-    header = ["One model's scores", "No effect, yet settled", "One small effect, yet `reverses`"]
-    _print_table("A difference when only one model has the awkward shape", header, rows)
+    _print_table(
+        "No true gap, and only one side has the awkward shape",
+        ["Scores", "Settled", "Some draw is clear", "The same, by a plain paired t"],
+        {
+            _case(shape, draws): list(lopsided(shape, draws, count))
+            for shape in ("normal", "skewed", "collapsing")
+            for draws, count in studies.items()
+        },
+    )
     print(f"\nA real reversal is found: {real_reversal_found(3_000):.1%} (goal: at least 90%)")
 
 

@@ -31,7 +31,7 @@ def resampled_means(
     if not np.isfinite(deviations).all():
         raise ValueError("a bootstrap needs finite scores")
     columns, n = deviations.shape
-    values = np.ascontiguousarray(deviations, np.float64 if studentised else np.float32)
+    values = np.ascontiguousarray(deviations, np.float64)
     counts = vectors.aligned_zeros(n, _TILE)
     tiles = -(-resamples // _TILE)
     out = np.empty((columns, tiles, _TILE), np.float32)
@@ -41,7 +41,7 @@ def resampled_means(
         if studentised:
             _studentised(values, seed, first, stop, counts, np.empty((2, _TILE)), out)
         else:
-            _means(values, seed, first, stop, counts, out)
+            _means(values.astype(np.float32), seed, first, stop, counts, out)
     return out.reshape(columns, tiles * _TILE)[:, :resamples]
 
 
@@ -53,7 +53,7 @@ def pick(seed: int, position: int, choices: int) -> np.uint64:
 
 @kernel
 def _means(
-    values: NDArray[np.floating],
+    values: NDArray[np.float32],
     seed: int,
     first_tile: int,
     stop_tile: int,
@@ -72,7 +72,7 @@ def _means(
 
 @kernel
 def _studentised(
-    values: NDArray[np.floating],
+    values: NDArray[np.float64],
     seed: int,
     first_tile: int,
     stop_tile: int,

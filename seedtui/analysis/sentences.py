@@ -52,10 +52,10 @@ class Writer:
             )
         else:
             unpaired = np.count_nonzero(~matched.paired[column] & (matched.n[column] > 1))
+            joint = ", yet" if self._side() * evidence.side < 0 else ";"
             welch = f", unpaired (Welch) in {counted(int(unpaired), 'draw')}" if unpaired else ""
-            text = (
-                f"{self._count()}; {self._average()}{welch}{self._unbounded()}. {self._verdict()}."
-            )
+            average = f"{self._average()}{welch}{self._unbounded()}"
+            text = f"{self._count()}{joint} {average}. {self._verdict()}."
         return f"{self._model}: {text}" if self._model else text
 
     def influence(self, seed: str, without: float) -> Influence:
@@ -92,13 +92,18 @@ class Writer:
         )
         return Needed(count, across, sentence)
 
-    def _count(self) -> str:
+    def _side(self) -> int:
+        """The side to count: that of a settled average, and otherwise the commoner one."""
         evidence = self._evidence
         side = evidence.side
         if evidence.verdict not in ("holds", "on_average"):
             side = int(np.sign(evidence.count(1) - evidence.count(-1))) or side
         if evidence.count(side) == 0 or (side == 0 and evidence.mixed):
             side = 1 if evidence.count(1) else -1 if evidence.count(-1) else 0
+        return side
+
+    def _count(self) -> str:
+        evidence, side = self._evidence, self._side()
         text = (
             f"{self._claim(side)} in {counted(evidence.count(side), self._unit)} of {evidence.n:,}"
         )

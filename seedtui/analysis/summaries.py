@@ -16,10 +16,11 @@ from seedtui.analysis.student import half_width
 FEWEST_FOR_STUDENTISED = 10
 MOST_FOR_STUDENTISED = 10_000
 """Beyond this the bootstrap takes seconds to agree with Student's t."""
+_SUMS_OVERFLOW = 1e300
 
 
 def wants_bootstrap(sample: Sample, method: Method) -> Flags:
-    varies = sample.spread > 0
+    varies = (sample.spread > 0) & (sample.magnitude < _SUMS_OVERFLOW)
     if method == "studentised":
         return varies & (sample.n >= FEWEST_FOR_STUDENTISED) & (sample.n <= MOST_FOR_STUDENTISED)
     return varies & (method != "t")

@@ -132,7 +132,7 @@ def _finding(
     report: Report, kind: str, metrics: tuple[str, ...], models: tuple[str, ...]
 ) -> Finding:
     """The report's own finding, or one made in the same way where the report has none."""
-    key = kind, metrics, tuple(filter(None, models))
+    key = kind, metrics, () if models == (NO_ID,) else models
     if all(finding.key != key for finding in report.findings):
         scores = report.scores
         pairs = (Pair(metrics[0], metrics[1]),) if len(metrics) == 2 else ()

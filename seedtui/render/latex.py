@@ -9,7 +9,6 @@ from seedtui.render.blocks import Block, Entry, Heading, Hint, Paragraph, Table,
 from seedtui.render.characters import safe
 
 _ROWS_A_PAGE = 40
-_LONG_NAME = 26
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -84,12 +83,12 @@ def _table(table: Table, rows: Sequence[Sequence[str] | str]) -> Iterator[str]:
         return " & ".join(cells) + r" \\"
 
     columns = table.columns
+    # A name folds when it is longer than the other columns leave room for.
+    room, folded = (48, r"p{.5\linewidth}") if len(columns) <= 4 else (24, r"p{.25\linewidth}")
     layout = ""
     for index, column in enumerate(columns):
         longest = max((len(row[index]) for row in rows if not isinstance(row, str)), default=0)
-        layout += (
-            "r" if not column.is_text else "l" if longest <= _LONG_NAME else r"p{.3\linewidth}"
-        )
+        layout += "r" if not column.is_text else "l" if longest <= room else folded
     yield r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}"
     yield rf"\begin{{tabular}}{{{layout}}}"
     yield r"\toprule"

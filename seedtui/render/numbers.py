@@ -34,6 +34,7 @@ __all__ = [
 
 _SIGNS = {1: "+", -1: "−", 0: "0"}
 _MOST_EXTRA_DECIMALS = 6
+_LARGEST = 1e300
 
 
 def effect(finding: Finding, value: float | None) -> str:
@@ -60,7 +61,7 @@ def sign_row(signs: Floats, most: int = 10) -> str:
 
 def spread_decimals(spreads: Sequence[tuple[float, float]], decimals: int, of_ratio: int) -> int:
     """The decimals at which dividing each two printed spreads gives their printed ratio."""
-    divisible = [(below, above) for below, above in spreads if below > 0 and above > 0]
+    divisible = [both for both in spreads if all(0 < spread < _LARGEST for spread in both)]
     for tried in range(decimals, decimals + _MOST_EXTRA_DECIMALS):
         if all(
             number(float(number(above, tried)) / float(number(below, tried)), of_ratio)

@@ -159,12 +159,13 @@ def methods_sentence(report: Report) -> str:
     if lost := counts.trials - counts.finished:
         text += f" (leaving out {counted(lost, 'unfinished trial')})"
     if not report.one_draw:
-        return f"{text}; {_OVER_DRAWS}."
+        within = " A line or row about one draw gives the SD and interval over its seeds."
+        return f"{text}; {_OVER_DRAWS}.{within}"
     used = set(report.summaries.columns["method"])
     methods = " or else ".join(words for name, words in METHOD_WORDS.items() if name in used)
     text += "; ± is the standard deviation over seeds (divisor n − 1)"
     if methods:
-        text += f", and a mean's 95% confidence interval is by {methods}"
+        text += f"; a mean's 95% confidence interval is by {methods}"
     if any(finding.interval for finding in report.findings):
         text += ", and that of a gap or a difference by Student's t"
     return f"{text}."

@@ -25,8 +25,9 @@ def test_no_effect_seldom_reverses(shape, draws):
     assert max(calibration.with_no_effect(shape, draws, 100)["reverses"].values()) <= 0.06
 
 
-def test_skewed_scores_with_one_small_effect_seldom_reverse():
-    assert calibration.one_sided("skewed", 200, -0.1, 100)["reverses"]["difference"] <= 0.15
+def test_skewed_scores_are_called_clear_less_eagerly_than_by_a_plain_t():
+    _, ours, by_plain_t = calibration.lopsided("skewed", 200, 100)
+    assert ours < 0.2 < 0.5 < by_plain_t
 
 
 def test_a_real_reversal_is_found():

@@ -122,7 +122,7 @@ def test_wrapping_loses_nothing(text, width):
     assert max(map(cell_len, lines)) <= width
 
 
-SCORE = st.sampled_from([0.0, 0.5, 0.51, 0.9, -3.0, 1e-9, 1e12, np.nan])
+SCORE = st.sampled_from([0.0, 0.5, 0.51, 0.9, -3.0, 1e-9, 1e12, 1.7e308, -1.7e308, np.nan])
 TRIALS = st.dictionaries(
     st.tuples(st.sampled_from("abc"), st.integers(1, 3), st.integers(0, 5)),
     st.tuples(SCORE, SCORE, st.sampled_from(["finished"] * 4 + ["failed", "missing"])),

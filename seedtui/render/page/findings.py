@@ -39,10 +39,12 @@ def findings(view: View) -> Iterator[Block]:
     found = [f for f in report.findings if not (report.one_draw and f.comparison)]
     if not report.seeds_varied and len(report.models) > 1:
         found = [finding for finding in found if finding.verdict != "undefined"]
+    if view.is_umap and report.one_draw and not view.full:
+        found = [finding for finding in found if finding.verdict != "one_draw"]
     if not found:
         return
     yield Heading("Findings")
-    if view.full or len(found) <= MOST_IN_WORDS + 1:
+    if view.full or len(found) <= MOST_IN_WORDS:
         yield from (entry(finding, full=view.full) for finding in found)
         return
 
@@ -113,6 +115,6 @@ def _leading_remarks(finding: Finding) -> list[str]:
         (before,) = finding.effects.estimate[finding.effects.draws == swing.draw]
         if abs(before - (swing.without or 0)) >= _NOTABLE_SWING:
             remarks.append(swing.sentence)
-    if finding.needed:
+    if finding.needed and not (finding.comparison and finding.comparison.matters == "no"):
         remarks.append(finding.needed.sentence)
     return remarks

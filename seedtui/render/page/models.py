@@ -69,8 +69,9 @@ def _ranking(view: View, ranking: Ranking) -> Iterator[Block]:
 
 def _table(view: View, findings: Sequence[Finding]) -> Table:
     rows: list[list[str] | str] = []
+    steady = "no change of sign, on " if findings[0].sign_changes else "on "
     for (flagged, metrics), own in groupby(findings, lambda f: (f.sign_changes, f.metrics)):
-        flag = f"sign changes between {findings[0].across}, on " if flagged else "on "
+        flag = f"sign changes between {findings[0].across}, on " if flagged else steady
         rows.append(flag + view.report.words(metrics[0]))
         rows += [_row(finding, finding.comparison) for finding in own if finding.comparison]
     columns = [Column("A − B", is_text=True), Column("mean"), Column("95% interval")]

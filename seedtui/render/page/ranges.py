@@ -180,7 +180,8 @@ def _in_a_table(view: View) -> Iterator[Block]:
     )
     yield from view.rest(len(report.models), len(models), "model")
     yield from view.rest(len(report.metrics), len(metrics), "metric")
-    if method and (len(models) > 1 or view.full):
+    # With one model, the range sentence above has named a method already.
+    if method and (len(models) > 1 or len(methods - {None}) > 1):
         over = "seeds" if report.one_draw else "draws"
         yield Paragraph(f"Intervals are for the mean over {over}, by {method}.", "quiet")
 
