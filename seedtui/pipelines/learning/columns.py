@@ -65,6 +65,17 @@ def as_text(column: "pd.Series[Any]") -> Texts:
     return np.array([*uniform, ""], dtype=object)[codes]
 
 
+def in_one_spelling(text: Texts) -> Texts:
+    """Labels that differ only in case all take the spelling that comes first."""
+    codes, labels = pd.factorize(text)
+    first: dict[str, str] = {}
+    return np.array([first.setdefault(it.casefold(), it) for it in labels], dtype=object)[codes]
+
+
+def either(values: Sequence[str]) -> str:
+    return named(values) if len(values) == 1 else f"one of {named(values)}"
+
+
 def as_numbers(column: "pd.Series[Any]") -> Floats:
     """The column as floats. Whatever is not a number becomes NaN."""
     if pd.api.types.is_numeric_dtype(column):

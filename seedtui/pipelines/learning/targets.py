@@ -16,7 +16,9 @@ from seedtui.pipelines.learning.columns import (
     Texts,
     as_numbers,
     as_text,
+    either,
     holds_numbers,
+    in_one_spelling,
     rows_holding,
 )
 from seedtui.readers.wording import counted, named
@@ -25,6 +27,7 @@ Task = Literal["classification", "regression"]
 
 _MOST_GRADES = 10
 _LARGEST = 1e30
+_UNKNOWN_WORDS = {"na", "null"}
 _POSITIVE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "active", "present", "+"}
 
 
@@ -35,6 +38,7 @@ class Target:
     values: Floats
     """A number, or 1 for the positive class and 0 for the other. NaN where it is unknown."""
     positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
 
     @property
     def known(self) -> Mask:
@@ -43,7 +47,10 @@ class Target:
     def describe(self) -> str:
         if self.task == "regression":
             return f"The target {self.name!r} is a number."
-        return f"The target {self.name!r} counts as positive when it is {named(self.positive)}."
+        return (
+            f"The target {self.name!r} counts as positive when it is {either(self.positive)}, "
+            f"and as negative when it is {either(self.negative)}."
+        )
 
     def notes_on_unknown(self, rows: Rows) -> list[str]:
         unknown = rows[~self.known]
@@ -53,6 +60,9 @@ class Target:
 
 
 def read_target(column: "pd.Series[Any]", task: Task | None, positive: Sequence[str]) -> Target:
+    if not holds_numbers(column):
+        labels = pd.Series(in_one_spelling(as_text(column)), name=column.name)
+        column = labels.mask(labels.str.casefold().isin(_UNKNOWN_WORDS))
     name, text, numbers = str(column.name), as_text(column), as_numbers(column)
     if positive and task == "regression":
         raise SeedtuiError("--positive makes two classes, so it cannot go with --task regression.")
@@ -95,5 +105,8 @@ def read_target(column: "pd.Series[Any]", task: Task | None, positive: Sequence[
 def _classes(name: str, text: Texts, known: Mask, is_positive: Mask) -> Target:
     if is_positive[known].all():
         raise SeedtuiError(f"--positive names every value of {name!r}. Leave at least one out.")
-    positive = tuple(sorted(set(text[is_positive]), key=natural_key))
-    return Target(name, "classification", np.where(known, is_positive, np.nan), positive)
+    positive, negative = (
+        tuple(sorted(set(text[rows]), key=natural_key))
+        for rows in (is_positive, known & ~is_positive)
+    )
+    return Target(name, "classification", np.where(known, is_positive, np.nan), positive, negative)

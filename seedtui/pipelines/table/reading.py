@@ -10,16 +10,19 @@ from seedtui.errors import SeedtuiError
 from seedtui.pipelines.learning.columns import (
     Mask,
     Rows,
+    Texts,
     as_text,
     choose_id_column,
+    either,
     find,
     find_all,
     holds_numbers,
+    in_one_spelling,
     rows_holding,
 )
-from seedtui.pipelines.learning.features import choose_columns, encode, warn_of_leaks
+from seedtui.pipelines.learning.features import WARNING, choose_columns, encode, warn_of_leaks
 from seedtui.pipelines.learning.request import Request
-from seedtui.pipelines.learning.targets import read_target
+from seedtui.pipelines.learning.targets import Target, read_target
 from seedtui.pipelines.table.study import Study
 from seedtui.readers.wording import counted, named
 
@@ -66,8 +69,11 @@ def make_study(
         rows, in_notes = _rows_of_both(rows, second)
         table = _stacked(table, second, [target_name, *inputs])
         notes.append("The shifted rows are those of the second file.")
+        notes += _notes_on_overlap(table, shifted)
 
     target = read_target(table[target_name], request.task, request.positive)
+    if second is not None and not holds_numbers(table[target_name]):
+        _check_classes(target, in_one_spelling(as_text(table[target_name])), shifted)
     known = target.known
     if shifted[known].all() or not shifted[known].any():
         which = "Every" if shifted[known].any() else "No"
@@ -145,7 +151,7 @@ def _shifted_rows(
     shifted = rows_holding(column, request.shift_values, "--shift")
     text = as_text(column)
     values = tuple(sorted(set(text[shifted])))
-    notes.append(f"The shifted rows are those whose {request.shift!r} is {named(values)}.")
+    notes.append(f"The shifted rows are those whose {request.shift!r} is {either(values)}.")
     if blank := Rows.of(table, request.id)[text == ""]:
         count = counted(len(blank), "row")
         notes.append(f"{request.shift!r} is blank in {count}, taken as not shifted: {blank}.")
@@ -164,7 +170,32 @@ def _stacked(table: pd.DataFrame, second: pd.DataFrame, needed: list[str]) -> pd
                 f"{name!r} holds numbers in one file and text in the other. Write it the same way "
                 "in both, or leave it out with --drop."
             )
-    return pd.concat([table[needed], second[needed]], ignore_index=True)
+    both = pd.concat([table[needed], second[needed]], ignore_index=True)
+    for name in needed:
+        if not holds_numbers(both[name]):
+            text = as_text(both[name])
+            is_familiar = pd.Series(text).isin(text[: len(table)])
+            both[name] = np.where(is_familiar, text, in_one_spelling(text))
+    return both
+
+
+def _notes_on_overlap(both: pd.DataFrame, shifted: Mask) -> list[str]:
+    hashes = pd.util.hash_pandas_object(both, index=False)
+    copies = int(hashes[shifted].isin(hashes[~shifted]).sum())
+    # A few columns of categories repeat by chance; then the first table's rows repeat too.
+    if copies <= 2 * hashes[~shifted].duplicated(keep=False).mean() * shifted.sum():
+        return []
+    return [f"{WARNING}{counted(copies, 'shifted row')} can also be found in the first file."]
+
+
+def _check_classes(target: Target, labels: Texts, shifted: Mask) -> None:
+    """A class that the second file calls something else would silently count as negative."""
+    strangers = set(labels[shifted & target.known]) - set(labels[~shifted])
+    if unexplained := sorted(strangers.intersection(target.negative)):
+        raise SeedtuiError(
+            f"The target {target.name!r} is {either(unexplained)} only in --shifted-data. "
+            "Write its classes the same way in both files."
+        )
 
 
 def _rows_of_both(first: Rows, second: pd.DataFrame) -> tuple[Rows, Rows]:
