@@ -13,7 +13,6 @@ from seedtui.pipelines.function import FunctionPipeline
 from seedtui.render.progress import progress_line
 from seedtui.reporting import Report, analyse
 from seedtui.runner import Sweep, SweepOptions
-from seedtui.store import read_run
 from seedtui.trials import Grid
 
 Ids = int | str | Iterable[int]
@@ -50,17 +49,17 @@ def sweep(
     Raises:
         SeedtuiError: The request is not valid, or no trial finished.
     """
-    if jobs is not None and jobs < 1:
-        raise SeedtuiError(f"jobs must be 1 or more, not {jobs}.")
+    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+        raise SeedtuiError(f"jobs must be 1 or more, not {jobs!r}.")
     if executor is not None and scheduler is not None:
         raise SeedtuiError("Give an executor or a scheduler, not both.")
-    names = [models] if isinstance(models, str) else list(models)
+    names = [models] if isinstance(models, str) else list(models or ())
     grid = Grid(
         draws=parse_ids(draws, first=1, what="draws"),
         seeds=parse_ids(seeds, first=0, what="seeds"),
         models=model_names(names),
     )
-    pipeline = FunctionPipeline.of(fn, with_models=bool(names))
+    pipeline = FunctionPipeline.of(fn, grid)
     options = SweepOptions(jobs, scheduler, executor, retry_failed, repeat_check)
     folder = None if out is None else Path(out).expanduser()
 
@@ -73,4 +72,4 @@ def sweep(
             f"No trial finished: {outcome.commonest_failure}\n{outcome.log}\n"
             f"The failures are in {running.folder}. To try them again, pass retry_failed=True."
         )
-    return analyse(read_run(running.folder))
+    return analyse(running.read())

@@ -43,8 +43,8 @@ def resume(launch: Launch, yes: bool) -> None:
     for role, path in sources.items():
         if not Path(path).exists():
             raise SeedtuiError(
-                f"The run's {role} is no longer at {path}. Put it back, or repeat the "
-                "`seedtui run` command with the same --out."
+                f"This run needs its {role}, which is no longer at {path}. Put it back, or "
+                "repeat the `seedtui run` command with the same --out."
             )
     try:
         pipeline = pipeline_named(manifest.pipeline).restore(manifest.settings, sources)

@@ -27,8 +27,8 @@ class JobResult:
     trials: Sequence[Trial]
     bundles: Mapping[str, Arrays] = field(default_factory=dict)
     """Arrays that trials share, by name. A bundle that the run already has is kept as it is."""
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    """Files to keep, by their path inside the run."""
+    folders: Mapping[str, Mapping[str, bytes]] = field(default_factory=dict)
+    """Folders of files to keep, by their path inside the run."""
     notes: Sequence[str] = ()
     """As for `Context.note`."""
 

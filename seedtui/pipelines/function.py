@@ -1,10 +1,8 @@
 """Sweep a Python function of a seed and a draw."""
 
 import functools
-import hashlib
 import inspect
 import pkgutil
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +12,8 @@ from typing import Any, ClassVar, Self
 from seedtui.errors import SeedtuiError
 from seedtui.ids import NO_ID
 from seedtui.pipelines.base import Context, Cost, Job, JobResult, Workers
-from seedtui.pipelines.reported import as_number, trial_from
+from seedtui.pipelines.fingerprint import fingerprint
+from seedtui.pipelines.reported import as_number, result_from
 from seedtui.readers import roles_from_names
 from seedtui.roles import Roles
 from seedtui.trials import Grid, Input, Trial, TrialKey
@@ -35,8 +34,8 @@ class FunctionPipeline:
     given: Function | None = None
 
     @classmethod
-    def of(cls, function: Function, *, with_models: bool) -> Self:
-        _call_arguments(function, TrialKey("model" if with_models else NO_ID, 0, 0))
+    def of(cls, function: Function, grid: Grid) -> Self:
+        _call_arguments(function, TrialKey(grid.models[-1], grid.draws[-1], grid.seeds[-1]))
         named = _innermost(function)
         address = f"{named.__module__}:{named.__qualname__}"
         return cls(address, _import_root(function), function)
@@ -69,7 +68,7 @@ class FunctionPipeline:
         return {"function": self.address}
 
     def inputs(self) -> Mapping[str, Input]:
-        return {_ROLE: Input(_fingerprint(self.function), self.root, is_code=True)}
+        return {_ROLE: Input(fingerprint(self.function), self.root, is_code=True)}
 
     def libraries(self) -> Sequence[str]:
         return ()
@@ -96,35 +95,41 @@ class FunctionPipeline:
 
 
 def _run_trial(function: Function, key: TrialKey) -> JobResult:
-    positional, named = _call_arguments(function, key)
-    result = function(*positional, **named)
+    call = _call_arguments(function, key)
+    result = function(*call.args, **call.kwargs)
     if hasattr(result, "_asdict"):
         result = result._asdict()
     if hasattr(result, "items"):
-        return JobResult([trial_from(key, dict(result.items()))])
+        return result_from(key, dict(result.items()))
     if as_number(result) is not None:
-        return JobResult([trial_from(key, {"score": result})])
+        return result_from(key, {"score": result})
     reason = f"it returned {type(result).__name__}: return a number or a dict of scores"
     return JobResult([Trial(key, reason=reason)])
 
 
-def _call_arguments(function: Function, key: TrialKey) -> tuple[list[Any], dict[str, Any]]:
-    """By name where the names match, so that `def f(draw, seed)` is not called backwards."""
+def _call_arguments(function: Function, key: TrialKey) -> inspect.BoundArguments:
+    """By name, and then in order. A parameter of another name keeps its default."""
     values: dict[str, Any] = {"seed": key.seed, "draw": key.draw}
     if key.model != NO_ID:
         values["model"] = key.model
+    wanted = f"({', '.join(values)})"
     if not callable(function):
-        raise SeedtuiError(f"sweep needs a function of ({', '.join(values)}), not {function!r}.")
-    ways: list[tuple[list[Any], dict[str, Any]]] = [([], values), ([*values.values()], {})]
-    for positional, named in ways:
-        try:
-            inspect.signature(function).bind(*positional, **named)
-        except TypeError:
-            continue
-        return positional, named
-    raise SeedtuiError(
-        f"The function must take ({', '.join(values)}), and takes {inspect.signature(function)}."
-    )
+        raise SeedtuiError(f"sweep needs a function of {wanted}, not {function!r}.")
+    signature = inspect.signature(function)
+    call = signature.bind_partial()
+    call.arguments = {name: values.pop(name) for name in signature.parameters if name in values}
+    unfilled = False
+    for name, parameter in signature.parameters.items():
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            call.arguments[name], values = tuple(values.values()), {}
+        elif parameter.kind is parameter.VAR_KEYWORD:
+            call.arguments[name], values = values, {}
+        elif name not in call.arguments and parameter.default is parameter.empty:
+            unfilled |= not values
+            call.arguments[name] = values.pop(next(iter(values), ""), None)
+    if unfilled or values not in ({}, {"draw": 1}):  # With one draw, it need not ask which.
+        raise SeedtuiError(f"The function must take {wanted}, and takes {signature}.")
+    return call
 
 
 def _innermost(function: Function) -> Any:
@@ -142,21 +147,3 @@ def _import_root(function: Function) -> str | None:
         return None
     depth = module.__name__.count(".") + (Path(file).stem == "__init__")
     return str(Path(file).resolve().parents[depth])
-
-
-def _fingerprint(function: Function) -> str:
-    """Its source and the plain values that it uses, to notice an edited notebook cell."""
-    parts: list[object] = []
-    while isinstance(function, functools.partial):
-        parts += [*function.args, *function.keywords.items()]
-        function = function.func
-    if inspect.isfunction(function):
-        try:
-            parts.append(inspect.getsource(function))
-            used = inspect.getclosurevars(function)
-            variables = sorted({**used.globals, **used.nonlocals}.items())
-            parts += [item for item in variables if isinstance(item[1], int | float | str)]
-        except (OSError, ValueError):
-            parts += [function.__code__.co_code, function.__code__.co_consts]
-        parts += [function.__defaults__, function.__kwdefaults__]
-    return hashlib.sha256(re.sub(r" at 0x\w+", "", ascii(parts)).encode()).hexdigest()

@@ -1,10 +1,13 @@
 """Scores that the user's own code reports, as a trial."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from typing import Any
 
+from seedtui.pipelines.base import JobResult
 from seedtui.readers.names import Kind, kind
+from seedtui.readers.numbers import numeral
+from seedtui.readers.wording import named, quoted
 from seedtui.scores import LOG, RESERVED_COLUMNS
 from seedtui.trials import Fact, Trial, TrialKey
 
@@ -12,36 +15,46 @@ MAX_SCORES = 2000
 _MAX_NESTING = 8
 _MAX_FACT_LENGTH = 200
 
-_NOT_SCORES = frozenset(Kind) - {Kind.SCORE, Kind.UNKNOWN}
 
-
-def trial_from(key: TrialKey, reported: Mapping[Any, Any]) -> Trial:
+def result_from(key: TrialKey, reported: Mapping[Any, Any]) -> JobResult:
     """Numbers are scores, unless their names say otherwise: `epoch`, `lr`, `seconds`."""
     scores: dict[str, float] = {}
     facts: dict[str, Fact] = {}
-    for name, value in _leaves(reported):
+    several = []
+    for name, value in leaves(reported):
         if name in (*RESERVED_COLUMNS, LOG):
             continue
         number = as_number(value)
-        if number is not None and kind(name) not in _NOT_SCORES:
+        if isinstance(value, str) and kind(name) is Kind.SCORE and (written := numeral(value)):
+            number = written.reading(written.proven_mark or ".")
+        if number is not None and kind(name) in (Kind.SCORE, Kind.UNKNOWN):
             scores[name] = number
         elif number is not None:
             facts[name] = int(number) if number.is_integer() else number
         elif isinstance(value, str | bool):
             facts[name] = value[:_MAX_FACT_LENGTH] if isinstance(value, str) else value
+        elif isinstance(value, Sized) and kind(name) is Kind.SCORE:
+            several.append(name)
 
     if len(scores) + len(facts) > MAX_SCORES:
-        return Trial(key, reason=f"more than {MAX_SCORES:,} values were reported")
-    if not scores:
-        seen = f" among {', '.join(list(facts)[:6])}: name one like `accuracy`" if facts else ""
-        return Trial(key, facts=facts, reason=f"no scores{seen}")
-    if not any(map(math.isfinite, scores.values())):
-        return Trial(key, facts=facts, reason="every score is NaN or infinite")
-    return Trial(key, scores, facts)
+        trial = Trial(key, reason=f"more than {MAX_SCORES:,} values were reported")
+    elif not scores and several:
+        trial = Trial(key, reason=f"no scores: report one number for {named(several)}, not a list")
+    elif not scores:
+        seen = f" among {named(facts)}" if facts else ""
+        trial = Trial(key, reason=f"no scores{seen}: report a number named like `accuracy`")
+    elif not any(map(math.isfinite, scores.values())):
+        trial = Trial(key, facts=facts, reason="every score is NaN or infinite")
+    else:
+        notes = [f"Left out {quoted(name)}: it is a list, not one number." for name in several]
+        return JobResult([Trial(key, scores, facts)], notes=notes)
+    return JobResult([trial])
 
 
 def as_number(value: Any) -> float | None:
-    """Python's and NumPy's numbers, and tensors that hold just one."""
+    """Python's and NumPy's numbers, and tensors and lists that hold just one."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
     try:
         plain = value.item() if hasattr(value, "item") else value
         return None if isinstance(plain, bool | str | bytes) else float(plain)
@@ -49,9 +62,10 @@ def as_number(value: Any) -> float | None:
         return None
 
 
-def _leaves(values: Mapping[Any, Any], *parents: str) -> Iterator[tuple[str, Any]]:
+def leaves(values: Mapping[Any, Any], *parents: str) -> Iterator[tuple[str, Any]]:
+    """`{"val": {"acc": 0.9}}` has the leaf `val.acc`."""
     for name, value in values.items():
         if not isinstance(value, Mapping):
             yield ".".join((*parents, str(name))), value
         elif len(parents) < _MAX_NESTING:
-            yield from _leaves(value, *parents, str(name))
+            yield from leaves(value, *parents, str(name))

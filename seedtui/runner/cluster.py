@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import pickle
 import random
 import sys
 import threading
@@ -15,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 from seedtui.errors import SeedtuiError, missing_extra
 from seedtui.pipelines.base import Workers, watch_for_stop
+from seedtui.pipelines.shipping import pickled_for_elsewhere
 from seedtui.runner.attempt import attempt
 from seedtui.runner.pools import Pool
 
@@ -64,21 +66,14 @@ class DaskPool(Pool):
 
     def share(self, value: T) -> T:
         # A task, not `scatter`: the scheduler keeps it, so it outlives the worker that holds it.
+        # As bytes, it is opened on a worker, whose errors reach us. The scheduler's do not.
         with warnings.catch_warnings(action="ignore"):  # Dask warns of any large task.
-            return cast(T, self._client.submit(_Sealed(value).open, pure=False))
+            return cast(
+                T, self._client.submit(pickle.loads, pickled_for_elsewhere(value), pure=False)
+            )
 
     def close(self) -> None:
         self._client.close(timeout=1)
-
-
-class _Sealed:
-    """Keeps Dask from searching a value for tasks."""
-
-    def __init__(self, value: object) -> None:
-        self._value = value
-
-    def open(self) -> object:
-        return self._value
 
 
 def _attempt_on_worker(shares_process: bool, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -34,7 +34,7 @@ class Dispatcher:
         on_progress: Callable[[Progress], None],
     ) -> None:
         self._pool, self._writer, self._stop, self._on_progress = pool, writer, stop, on_progress
-        self.folder: Path | None = writer.folder.absolute() if pool.is_local else None
+        self.folder: Path | None = writer.root if pool.is_local else None
         self.is_compiling = False
         self.stage_words = "Running trials"
 
@@ -51,7 +51,7 @@ class Dispatcher:
         self._writer.remark(text)
 
     def stored(self, bundle: str) -> Arrays | None:
-        return read_bundle(self._writer.folder, bundle)
+        return read_bundle(self._writer.root, bundle)
 
     def keep(self, bundle: str, arrays: Arrays) -> None:
         self._writer.keep(bundle, arrays)
@@ -100,7 +100,7 @@ class Dispatcher:
                 done, _ = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
                 for future in [future for future in running if future in done]:
                     with self._trusting_workers():
-                        result = future.result()
+                        result = self._pool.result_of(future)
                     collect(running.pop(future), result)
                 self._report(progress())
         except (KeyboardInterrupt, Stopped):

@@ -11,7 +11,7 @@ from contextlib import redirect_stderr
 from typing import Any, TypeVar
 
 from seedtui.pipelines.base import Workers, watch_for_stop
-from seedtui.runner.attempt import attempt
+from seedtui.runner.attempt import Failure, attempt
 
 T = TypeVar("T")
 
@@ -35,6 +35,9 @@ class Pool:
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self._executor.submit(attempt, function, *arguments)
+
+    def result_of(self, future: Future[Any]) -> Any:
+        return future.result()
 
     def share(self, value: T) -> T:
         return value
@@ -99,14 +102,16 @@ class _Programs(_Threads):
 
 
 class _Processes(Pool):
-    """loky's, because they can be killed, and can run a function from a notebook."""
+    """loky's, because they can be killed, and can run a function from a notebook.
+
+    Each worker is an executor of its own, so that a crash fails only the job that caused it.
+    """
 
     is_local = True
 
     def __init__(self, size: int) -> None:
         from multiprocessing import resource_tracker
 
-        from joblib.externals.loky import ProcessPoolExecutor
         from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
         # These helpers inherit stderr, which the explorer replaces with a non-file. Starting one
@@ -114,24 +119,43 @@ class _Processes(Pool):
         with redirect_stderr(sys.__stderr__):
             resource_tracker.ensure_running()
             loky_tracker.ensure_running()
-        executor = ProcessPoolExecutor(
-            size,
-            initializer=_start_worker,
-            initargs=(os.getpid(),),
-            env=dict.fromkeys(_THREAD_LIMITS, "1"),
-        )
-        super().__init__(executor, size)
+        super().__init__(Executor(), size)
+        self._idle: list[Any] = []
+        self._busy: dict[Future[Any], Any] = {}
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        # Workers start here, and inherit the mask: Ctrl-C is for the runner, which kills them.
+        # A worker starts here, and inherits the mask: Ctrl-C is for the runner, which kills it.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            return super().submit(function, *arguments)
+            worker = self._idle.pop() if self._idle else _new_worker()
+            future: Future[Any] = worker.submit(attempt, function, *arguments)
+            self._busy[future] = worker
+            return future
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
+    def result_of(self, future: Future[Any]) -> Any:
+        from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+        worker = self._busy.pop(future)
+        if isinstance(future.exception(), TerminatedWorkerError):
+            worker.shutdown()
+            return Failure("its process died: a crash, or out of memory", "")
+        self._idle.append(worker)
+        return future.result()
+
     def close(self) -> None:
-        self._executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
+        for worker in (*self._busy.values(), *self._idle):
+            worker.shutdown(wait=True, kill_workers=True)
+
+
+def _new_worker() -> Any:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    one_thread = dict.fromkeys(_THREAD_LIMITS, "1")
+    return ProcessPoolExecutor(
+        1, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread
+    )
 
 
 def _start_worker(runner: int) -> None:

@@ -18,10 +18,10 @@ from seedtui.runner.dispatch import Call, Dispatcher
 from seedtui.runner.pools import Pool, local_pool, usable_cores
 from seedtui.runner.progress import Pace, Progress
 from seedtui.runner.repeat import compare_repeat
-from seedtui.scores import LOG
+from seedtui.scores import LOG, Scores
 from seedtui.store.folders import DEFAULT_PARENT, is_run
 from seedtui.store.manifest import Manifest, read_manifest
-from seedtui.store.reading import read_trials, resume_command
+from seedtui.store.reading import read_run, read_trials, resume_command
 from seedtui.store.writing import RunWriter
 from seedtui.trials import Grid, Trial, TrialKey
 
@@ -98,6 +98,12 @@ class Sweep:
     def folder(self) -> Path:
         return self._writer.folder
 
+    def read(self) -> Scores:
+        """The run as it stands, even if the user's code has changed the working folder."""
+        return read_run(
+            self.folder if self.folder.absolute() == self._writer.root else self._writer.root
+        )
+
     @property
     def resume_command(self) -> str:
         return resume_command(self.folder)
@@ -167,6 +173,8 @@ class Sweep:
             return
         total, done, pace = len(writer.manifest.grid), 0, Pace(dispatcher.workers)
 
+        patience = len(writer.failed) + FAILURES_TO_GIVE_UP  # So that each sweep gets further.
+
         def progress() -> Progress:
             left = pace.seconds_for(len(missing) - done)
             stage = dispatcher.stage_words
@@ -178,7 +186,8 @@ class Sweep:
             done += len(job.keys)
             pace.add(len(job.keys))
             is_users_code = self._workers in ("programs", "caller")
-            if is_users_code and not writer.finished and FAILURES_TO_GIVE_UP <= done < len(missing):
+            is_hopeless = not writer.finished and len(writer.failed) >= patience
+            if is_users_code and is_hopeless and done < len(missing):
                 self._gave_up = True
                 self.stop()
 
@@ -190,7 +199,7 @@ class Sweep:
 
         def collect(job: Job, result: JobResult | Failure) -> None:
             again = (_failed(job, result) if isinstance(result, Failure) else result).trials[0]
-            remark = compare_repeat(read_trials(self.folder)[1][key].scores, again)
+            remark = compare_repeat(read_trials(self._writer.root)[1][key].scores, again)
             self._writer.remark(remark, topic="repeat")
 
         stage = Progress(f"Running seed {key.seed} again")
@@ -212,7 +221,8 @@ class Sweep:
             self._writer.keep(name, arrays)
         for note in result.notes:
             self._writer.remark(note)
-        self._writer.keep_files(result.files)
+        for folder, files in result.folders.items():
+            self._writer.keep_files(folder, files)
         self._writer.append(result.trials)
 
     def _described(self) -> Manifest:

@@ -5,6 +5,7 @@ import fcntl
 import hashlib
 import itertools
 import os
+import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -38,9 +39,11 @@ class RunWriter:
         self._bundles_in_use: set[str] = set()
         self._bundle_names = (f"trials-{number:06}" for number in itertools.count(1))
         self._synced_at = time.monotonic()
+        self._working = Path.cwd()
         try:
             self.folder = _claim(out) if out else make_new_folder(asked.pipeline)
-            self._journal = (self.folder / TRIALS).open("ab", buffering=0)
+            self.root = self.folder.absolute()  # A user's function may change the working folder.
+            self._journal = (self.root / TRIALS).open("ab", buffering=0)
         except OSError as error:
             raise SeedtuiError(
                 f"Cannot write to {error.filename}: {error.strerror}. Choose another --out."
@@ -60,7 +63,7 @@ class RunWriter:
             for role, found in manifest.inputs.items()
         }
         with self._writing():
-            write_manifest(self.folder, replace(manifest, inputs=inputs))
+            write_manifest(self.root, replace(manifest, inputs=inputs))
         self.manifest = manifest
 
     def remark(self, text: str, topic: str | None = None) -> None:
@@ -70,14 +73,16 @@ class RunWriter:
             self.update(replace(self.manifest, remarks={**self.manifest.remarks, topic: text}))
 
     def keep(self, bundle: str, arrays: Arrays) -> None:
-        if not bundle_path(self.folder, bundle).exists():
+        if not bundle_path(self.root, bundle).exists():
             with self._writing():
-                write_bundle(self.folder, bundle, arrays)
+                write_bundle(self.root, bundle, arrays)
 
-    def keep_files(self, files: Mapping[str, bytes]) -> None:
+    def keep_files(self, folder: str, files: Mapping[str, bytes]) -> None:
+        """They replace what an earlier attempt at the trial left in `folder`."""
+        shutil.rmtree(self.root / folder, ignore_errors=True)
         with self._writing():
             for name, content in files.items():
-                path = self.folder / name
+                path = self.root / folder / name
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
 
@@ -149,12 +154,12 @@ class RunWriter:
         for group in alike.values():
             bundle = next(name for name in self._bundle_names if name not in self._bundles_in_use)
             stacked = {name: np.array([t.arrays[name] for t in group]) for name in group[0].arrays}
-            write_bundle(self.folder, bundle, stacked)
+            write_bundle(self.root, bundle, stacked)
             places |= {trial.key: (bundle, row) for row, trial in enumerate(group)}
         return places
 
     def _relative(self, path: str) -> str:
-        return os.path.relpath(Path(path).resolve(), self.folder.resolve())
+        return os.path.relpath((self._working / path).resolve(), self.root.resolve())
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

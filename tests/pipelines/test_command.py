@@ -1,11 +1,15 @@
 import io
 import json
+import math
 import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from seedtui.pipelines.command.output import printed_values
 from seedtui.store import read_run
+from tests.runner.processes import is_gone, wait_until
 
 
 @pytest.fixture
@@ -30,8 +34,35 @@ def table(tmp_path):
     ("printed", "values"),
     [
         ('{"acc": 0.1}\nlog\n{"acc": 0.9}\ndone', {"acc": 0.9}),
-        ('Result: {\n "val": {"acc": 0.9}\n}\n', {"val": {"acc": 0.9}}),
-        ('early=1\n{"lr": 0.1}\ntest_acc=0.9', {"lr": 0.1, "test_acc": 0.9}),
+        ('Result: {\n "val": {"acc": 0.9}\n}\n', {"val.acc": 0.9}),
+        ('early=1\n{"acc": 0.1}\ntest_acc=0.9', {"acc": 0.1, "test_acc": 0.9}),
+        ('test_acc=0.9\n{"saved": "ok"}', {"test_acc": 0.9, "saved": "ok"}),
+        ("{'eval_f1': 0.9}\n{'train_loss': 0.5}", {"eval_f1": 0.9, "train_loss": 0.5}),
+        ("{'test': {'acc': -0.7},\n 'val': {'acc': 0.9}}", {"test.acc": -0.7, "val.acc": 0.9}),
+        ("{'acc': 0.1}\n{'acc': 0.9, 'of': <Net at 0x1>}", {"acc": 0.9, "of": None}),
+        ("acc=0.1\nEpoch 2: acc=0.9", {"acc": 0.9}),
+        ("acc=0.1\nepoch 2/9 acc=0.9 time=3.2 s", {"acc": 0.9}),
+        ("mine=0.1\n[final] mine=0.9 +/- 0.01", {"mine": 0.9}),
+        ("acc=0.1\nacc=tf.Tensor(0.9, shape=(), dtype=float32) f1=.5", {"acc": 0.9, "f1": 0.5}),
+        ("acc=np.float64(0.9) f1=tensor([0.5]), mcc=1.", {"acc": 0.9, "f1": 0.5, "mcc": 1}),
+        ("INFO:train:acc=0.91", {"acc": 0.91}),
+        ("2024-05-01 12:00:01,123 - INFO - val_acc=0.91", {"val_acc": 0.91}),
+        ("[INFO] test_acc: 91.2 %", {"test_acc": 0.912}),
+        ("=> Accuracy (test): 0.91", {"Accuracy (test)": 0.91}),
+        (
+            "3/3 [===] - 1s 2ms/step - loss: 0.07 - accuracy: 0.977",
+            {"loss": 0.07, "accuracy": 0.977},
+        ),
+        (
+            "Val Loss: 4 Acc: 8\nTest Loss: 5 Acc: 7",
+            {"Val Loss": 4, "Val Acc": 8, "Test Loss": 5, "Test Acc": 7},
+        ),
+        ("Test set: Accuracy: 99/100 (99%)", {"Test Accuracy": 0.99}),
+        (
+            "Top 1 accuracy: 0.7\nTop 5 accuracy: 0.9",
+            {"Top 1 accuracy": 0.7, "Top 5 accuracy": 0.9},
+        ),
+        ("\x1b[2Kacc=0.9,loss=0.1", {"acc": 0.9, "loss": 0.1}),
         ("{'acc': np.float64(0.9), 'f1': tensor(1., device='cuda:0')}", {"acc": 0.9, "f1": 1}),
         ("acc=0.1\nacc = 0.9\nloss: 1e-3", {"acc": 0.9, "loss": 0.001}),
         (
@@ -46,6 +77,11 @@ def table(tmp_path):
 )
 def test_scores_as_programs_print_them(printed, values):
     assert printed_values(printed) == values
+
+
+@pytest.mark.parametrize("last", ["acc=None", "acc: nan", "acc=[0.1,0.2]", "Epoch 9: acc=??"])
+def test_an_earlier_value_never_stands_in_for_an_unreadable_one(last):
+    assert math.isnan(printed_values(f"acc=0.1\n{last}")["acc"])
 
 
 def test_placeholders_environment_and_kept_output(sweep, table, tmp_path):
@@ -109,6 +145,32 @@ def test_it_gives_up_early_and_retries_once_mended(sweep, table, tmp_path):
     assert read_run(tmp_path / "r").notes == ()
 
 
+def test_retrying_gets_past_seeds_that_always_fail(sweep, table):
+    for _ in range(2):
+        sweep("print(f'acc={1 / (seed > 2)}')", "--seeds", 6, "--retry-failed")
+    assert table().status.tolist() == ["failed"] * 3 + ["finished"] * 3
+
+
+def test_a_moved_run_does_not_execute_in_the_wrong_folder(sweep, cli, tmp_path):
+    sweep("print(f'acc={seed}')")
+    (tmp_path / "deeper").mkdir()
+    ended = cli("resume", (tmp_path / "r").rename(tmp_path / "deeper/r"), "--yes")
+    assert (ended.status, "train.py, which is no longer at" in ended.err) == (2, True)
+
+
+def test_a_timeout_also_ends_a_child_in_a_session_of_its_own(sweep, tmp_path):
+    script = """
+import subprocess
+child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+open("child", "w").write(str(child.pid))
+child.wait()
+"""
+    sweep(script, "--seeds", 1, "--timeout", 3)
+    with suppress(psutil.NoSuchProcess):
+        child = psutil.Process(int((tmp_path / "child").read_text()))
+        wait_until(lambda: is_gone(child), seconds=30)
+
+
 def test_editing_the_script_after_trials_finished_is_noted(sweep):
     sweep("print(f'acc={seed}')")
     assert "train.py changed" in sweep("print(f'acc={seed + 1}')", "--seeds", 5).out
@@ -119,6 +181,10 @@ def test_editing_the_script_after_trials_finished_is_noted(sweep):
     [
         ("{out}/s.json", '{"acc": SEED, "history": [1, 2]}'),
         ("s{seed}.csv", "epoch;acc\\n1;9,5\\n2;SEED,0"),
+        ("s.csv", "step,train_loss,acc\\n1,,9\\n2,,SEED\\n2,0.3,"),
+        ("s.csv", "step,metric,value\\n1,acc,SEED\\n1,loss,0.3"),
+        ("s.csv", ",acc\\n0,SEED"),
+        ("s.json", '{"acc": "SEED00%"}'),
         ("s.yaml", "acc: SEED"),
     ],
 )

@@ -61,11 +61,15 @@ def test_failures_are_kept_and_only_missing_trials_are_computed(tmp_path):
 
 @pytest.mark.parametrize(
     ("function", "words"),
-    [(lambda seed: 1, "must take"), (0.9, "needs a function"), (lambda s, d: None, "NoneType")],
+    [
+        (lambda seed, lr=1: 1, "must take"),
+        (0.9, "needs a function"),
+        (lambda s, d: None, "NoneType"),
+    ],
 )
 def test_a_function_that_cannot_work(tmp_path, function, words):
     with pytest.raises(seedtui.SeedtuiError, match=words):
-        seedtui.sweep(function, out=tmp_path)
+        seedtui.sweep(function, draws=2, out=tmp_path)
 
 
 def test_an_edited_function_is_not_passed_off_as_the_same(tmp_path):
@@ -81,10 +85,54 @@ def test_jobs_run_a_closure_in_other_processes(tmp_path):
     assert read_run(tmp_path).table.score.tolist() == [1, 2, 3, 4]
 
 
-def test_a_worker_that_dies_leaves_its_trial_missing(tmp_path):
-    with pytest.raises(seedtui.SeedtuiError, match="The workers failed"):
-        seedtui.sweep(lambda s, d: os._exit(1), seeds=4, jobs=2, out=tmp_path)
-    assert set(read_run(tmp_path).table.status) == {"missing"}
+def test_a_seed_that_kills_its_worker_fails_alone(tmp_path):
+    seedtui.sweep(lambda s, d: os._exit(9) if s == 1 else s, seeds=4, jobs=2, out=tmp_path)
+    assert read_run(tmp_path).table.status.tolist() == [
+        "finished",
+        "failed",
+        "finished",
+        "finished",
+    ]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda seed, rate=0.5: seed * rate,
+        lambda draw, random_state: random_state / 2,
+        lambda *both: both[0] / 2,
+        lambda **both: both["seed"] / 2,
+    ],
+)
+def test_the_seed_reaches_its_parameter_and_defaults_are_left_alone(tmp_path, function):
+    assert seedtui.sweep(function, seeds=3, out=tmp_path).trials.score.tolist() == [0, 0.5, 1]
+
+
+def test_a_function_may_change_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "elsewhere").mkdir()
+    report = seedtui.sweep(lambda seed: os.chdir(tmp_path / "elsewhere") or seed, seeds=2, out="r")
+    assert report.trials.score.tolist() == [0, 1]
+
+
+def test_a_list_of_scores_is_left_out_by_name(tmp_path):
+    report = seedtui.sweep(lambda seed: {"val_acc": np.ones(2), "loss": seed}, 2, out=tmp_path)
+    assert "Left out 'val_acc': it is a list, not one number." in report.notes
+
+
+def test_a_changed_setting_behind_a_helper_is_noticed(tmp_path):
+    config = {"rate": 0.1}
+
+    def helper():
+        return config["rate"]
+
+    def score(seed):
+        return seed * helper()
+
+    seedtui.sweep(score, seeds=2, out=tmp_path)
+    config["rate"] = 0.2
+    with pytest.warns(UserWarning, match="function changed"):
+        seedtui.sweep(score, seeds=2, out=tmp_path)
 
 
 @pytest.mark.parametrize(

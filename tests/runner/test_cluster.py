@@ -103,6 +103,15 @@ def test_a_large_input_is_sent_once_and_global_seeds_do_not_mix(tmp_path, addres
     assert 0 < len(pickled) < 10  # Dask also pickles a task to name it and to try it out.
 
 
+def test_a_function_from_a_local_module_travels_with_it(tmp_path, address, monkeypatch):
+    (tmp_path / "my_helpers.py").write_text("def double(value):\n    return 2 * value\n")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    helpers = __import__("my_helpers")
+    report = seedtui.sweep(lambda seed: helpers.double(seed), seeds=3, scheduler=address)
+    assert report.trials.score.tolist() == [0, 2, 4]
+
+
 def test_ctrl_c_ends_the_programs_on_the_workers(tmp_path, address):
     script = "import os, sys, time; open(sys.argv[1], 'w').write(str(os.getpid())); time.sleep(600)"
     card = tmp_path / "pid"

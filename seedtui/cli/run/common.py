@@ -56,9 +56,8 @@ class Launch:
             raise click.exceptions.Exit(1)
         if not explores:
             from seedtui.cli.report import print_report
-            from seedtui.store import read_run
 
-            print_report(read_run(sweep.folder), ascii_only=self.ascii_only)
+            print_report(sweep.read(), ascii_only=self.ascii_only)
 
 
 def launch_options(command: Callable[..., None]) -> Callable[..., None]:

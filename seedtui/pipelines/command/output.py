@@ -7,86 +7,40 @@ from pathlib import Path
 from typing import Any
 
 from seedtui.errors import SeedtuiError
-from seedtui.readers import read_table
-from seedtui.readers.names import Kind, kind
-from seedtui.readers.numbers import clean, numeral
+from seedtui.pipelines.command.lines import pairs_in
+from seedtui.pipelines.command.objects import text_and_objects
+from seedtui.pipelines.reported import leaves
+from seedtui.readers.names import Kind, is_training, kind
+from seedtui.readers.numbers import clean
+from seedtui.readers.options import ReadOptions
 
-_MAX_LINE = 10_000
-_OBJECT_START = re.compile(r"""\{\s*["']""")
-_WORD = r"[^\W\d][\w./@^-]{0,80}"
-_NAME = rf"{_WORD}(?: {_WORD}){{0,4}}"
-_VALUE = r"(?:tensor|np\.\w+)\([^()]*\)|[^\s=:;|]*[^\s=:;|,]"
-_ONE_PAIR = re.compile(rf"({_NAME})\s*[=:]\s*({_VALUE})")
-_NEXT_PAIR = re.compile(rf"({_NAME}) ?[=:] ?({_VALUE})(?:\s*[,;|]\s*|\s+(?:- )?|$)")
-_HEADING = re.compile(rf"({_NAME}): +(?={_NAME} ?[=:])")
+_MAX_LINE = 2000
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\x08")
 
 
 def printed_values(text: str) -> dict[str, Any]:
-    """The last JSON object, and the `name=value` lines after it. A name's last value counts."""
-    text = "\n".join(clean(line) for line in text.splitlines())
-    values, end = _last_object(text)
-    for line in text[end:].splitlines():
-        if len(line) <= _MAX_LINE:
-            values |= _pairs(line)
+    """The last object that holds a result, and what follows it. A name's last value counts."""
+    values: dict[str, Any] = {}
+    lines = _TERMINAL_CODE.sub("", text).splitlines()
+    for piece in text_and_objects("\n".join(map(clean, lines))):
+        if isinstance(piece, str):
+            for line in piece.splitlines():
+                values |= pairs_in(line[-_MAX_LINE:], values)
+            continue
+        found = dict(leaves(piece))
+        is_result = any(kind(name) is Kind.SCORE and not is_training(name) for name in found)
+        values = found if is_result else values | found
     return values
 
 
 def written_values(path: Path) -> dict[str, Any]:
-    """One record in any format that the readers open, or the last row of a log of steps."""
+    """A JSON object, or any file that the readers take for one trial, such as a log of steps."""
+    from seedtui.readers.results import of_paths
+
     with suppress(ValueError, RecursionError), path.open("rb") as file:
         if isinstance(record := json.load(file), dict):
             return record
-    table = read_table(path)
-    if len(table) > 1 and not any(kind(column) is Kind.STEP for column in table.columns):
-        raise SeedtuiError(f"{path.name} has {len(table)} rows and no step column: write one row")
-    return {column: table[column].iloc[-1] for column in table.columns}
-
-
-def _last_object(text: str) -> tuple[dict[str, Any], int]:
-    found: dict[str, Any] = {}
-    end = 0
-    for start in (match.start() for match in _OBJECT_START.finditer(text)):
-        if start >= end and (parsed := _object_at(text, start)):
-            found, end = parsed
-    return found, end
-
-
-def _object_at(text: str, start: int) -> tuple[dict[str, Any], int] | None:
-    # A bounded slice, since a decoder's error counts lines from the start of what it is given.
-    piece = text[start : start + 20 * _MAX_LINE]
-    with suppress(ValueError, RecursionError):
-        found, length = json.JSONDecoder().raw_decode(piece)
-        return found, start + length
-    line = piece[:_MAX_LINE].partition("\n")[0]
-    with suppress(ValueError, RecursionError):
-        return json.JSONDecoder().raw_decode(_as_json(line))[0], start + len(line)
-    return None
-
-
-def _as_json(printed_dict: str) -> str:
-    """What `print(scores)` gives, respelled."""
-    unwrapped = re.sub(r"(?:tensor|np\.\w+)\(([^(),]*)[^()]*\)", r"\1", printed_dict)
-    words = {"nan": "NaN", "inf": "Infinity", "True": "true", "False": "false", "None": "null"}
-    respelled = re.sub(r"(?<=[ \[-])\w+(?=[,}\]])", lambda it: words.get(it[0], it[0]), unwrapped)
-    return re.sub(r"(?<=\d)\.(?=[,}\]])", ".0", respelled).replace("'", '"')
-
-
-def _pairs(line: str) -> dict[str, float]:
-    if one := _ONE_PAIR.fullmatch(line):
-        texts = {one[1]: one[2]}
-    else:
-        heading = _HEADING.match(line)
-        prefix, at = (f"{heading[1]} ", heading.end()) if heading else ("", 0)
-        texts = {}
-        while pair := _NEXT_PAIR.match(line, at):
-            texts[prefix + pair[1]], at = pair[2], pair.end()
-        if at < len(line):
-            return {}
-    return {name: number for name, text in texts.items() if (number := _number(text)) is not None}
-
-
-def _number(text: str) -> float | None:
-    if text.casefold() == "nan":
-        return float("nan")
-    found = numeral(text)
-    return None if found is None else found.reading(found.proven_mark or ".")
+    scores = of_paths([path], ReadOptions(), None)
+    if len(scores.table) != 1:
+        raise SeedtuiError(f"{path.name} holds {len(scores.table)} trials: write only this one's")
+    return {metric.name: scores.table[metric.name].iloc[0] for metric in scores.roles.metrics}

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +19,9 @@ from seedtui.readers import roles_from_names
 from seedtui.roles import Roles
 from seedtui.trials import Grid, Input, TrialKey
 
-_SCRIPTS = (".py", ".sh", ".r", ".jl", ".js", ".yaml", ".yml", ".toml")
+_CODE = re.compile(
+    r"(\.(py|sh|r|jl|js|ya?ml|toml)|(conf|cfg|param|setting).*\.json)$", re.IGNORECASE
+)
 _WORKING_FOLDER = "working folder"
 
 
@@ -45,11 +48,13 @@ class CommandPipeline:
 
     def inputs(self) -> Mapping[str, Input]:
         inputs = {_WORKING_FOLDER: Input("", str(self.working))}
-        for argument in self.program.arguments:
-            path = self.working / argument
-            if argument.lower().endswith(_SCRIPTS) and os.access(path, os.R_OK) and path.is_file():
+        arguments = self.program.arguments
+        for before, argument in zip(("", *arguments), arguments, strict=False):
+            module = argument.replace(".", "/") + ".py"
+            path = self.working / (module if before == "-m" else argument.rpartition("=")[2])
+            if _CODE.search(path.name) and os.access(path, os.R_OK) and path.is_file():
                 checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-                inputs[path.name] = Input(checksum, is_code=True)
+                inputs[path.name] = Input(checksum, str(path), is_code=True)
         return inputs
 
     def libraries(self) -> Sequence[str]:
@@ -94,6 +99,8 @@ class CommandPipeline:
             return
         if (self.working / name).is_file():
             fix = "Put its interpreter first, as in `python train.py`, or make it executable."
+        elif re.match(r"\w+=", name):
+            fix = f"No shell is used, so set a variable with env: env {name} python train.py"
         elif " " in name:
             fix = "No shell is used, so give the command without quotes around it, after --."
         else:

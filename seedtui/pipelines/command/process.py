@@ -73,11 +73,24 @@ def _wait_for(program: subprocess.Popen[bytes], timeout: float | None) -> str | 
 def _end(program: subprocess.Popen[bytes], group: int) -> None:
     """Ask first: a launcher such as torchrun passes the request on to workers in other groups."""
     if program.poll() is None:
+        family = _descendants(program.pid)
         _signal_group(group, signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
             program.wait(_SECONDS_TO_CLEAR_UP)
         program.kill()
         program.wait()
+        for member in family:  # Some may have left the group for a session of their own.
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(member, signal.SIGKILL)
+
+
+def _descendants(parent: int) -> list[int]:
+    """Only Linux lists them."""
+    children: list[int] = []
+    with suppress(OSError):
+        for thread in Path(f"/proc/{parent}/task").iterdir():
+            children += map(int, (thread / "children").read_text().split())
+    return [member for child in children for member in (child, *_descendants(child))]
 
 
 def _signal_group(group: int, number: signal.Signals) -> None:

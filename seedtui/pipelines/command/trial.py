@@ -6,13 +6,14 @@ import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from seedtui.errors import SeedtuiError
 from seedtui.ids import NO_ID
 from seedtui.pipelines.base import JobResult
 from seedtui.pipelines.command.output import printed_values, written_values
 from seedtui.pipelines.command.process import STDERR, STDOUT, run_program
-from seedtui.pipelines.reported import trial_from
+from seedtui.pipelines.reported import result_from
 from seedtui.scores import LOG
 from seedtui.trials import Trial, TrialKey
 
@@ -37,19 +38,19 @@ def run_trial(program: Program, key: TrialKey, working: Path, run: Path | None) 
         # What an earlier attempt left, such as a checkpoint, would change this one's scores.
         shutil.rmtree(run / place, ignore_errors=True)
         (run / place).mkdir(parents=True)
-        return JobResult([_attempt(program, key, working, run / place)])
+        return _attempt(program, key, working, run / place)
     with tempfile.TemporaryDirectory(prefix="seedtui-") as scratch:
-        trial = _attempt(program, key, working, Path(scratch))
+        result = _attempt(program, key, working, Path(scratch))
         files, left_behind = _smallest_files(Path(scratch))
     note = f"Files past {_BYTES_SENT_BACK >> 20} MiB a trial were not brought back from workers."
     return JobResult(
-        [trial],
-        files={f"{place}/{name}": content for name, content in files.items()},
-        notes=[note] if left_behind else [],
+        result.trials,
+        folders={place: files},
+        notes=[*result.notes, note] if left_behind else result.notes,
     )
 
 
-def _attempt(program: Program, key: TrialKey, working: Path, out: Path) -> Trial:
+def _attempt(program: Program, key: TrialKey, working: Path, out: Path) -> JobResult:
     values = {"seed": str(key.seed), "draw": str(key.draw), "model": key.model, "out": str(out)}
 
     def filled(text: str) -> str:
@@ -61,26 +62,32 @@ def _attempt(program: Program, key: TrialKey, working: Path, out: Path) -> Trial
     environment = {f"SEEDTUI_{name.upper()}": value for name, value in values.items()}
     arguments = [filled(argument) for argument in program.arguments]
 
-    if reason := run_program(arguments, environment, working, out, program.timeout):
-        trial = Trial(key, reason=reason)
-    elif scores_file is None:
-        printed = printed_values(_tail(out / STDOUT, _STDOUT_READ))
-        unprinted = Trial(
-            key, reason="no scores on stdout: print a JSON object or name=value lines"
-        )
-        trial = trial_from(key, printed) if printed else unprinted
-    elif _stamp(scores_file) in (None, stale):
-        trial = Trial(key, reason=f"no scores: it did not write {program.scores_file}")
-    else:
-        try:
-            trial = trial_from(key, written_values(scores_file))
-        except SeedtuiError as error:
-            trial = Trial(key, reason=str(error).replace(str(scores_file), scores_file.name))
+    try:
+        if reason := run_program(arguments, environment, working, out, program.timeout):
+            raise SeedtuiError(reason)
+        if scores_file and _stamp(scores_file) in (None, stale):
+            raise SeedtuiError(f"no scores: it did not write {program.scores_file}")
+        result = result_from(key, written_values(scores_file) if scores_file else _printed(out))
+    except SeedtuiError as error:
+        result = JobResult([Trial(key, reason=str(error))])
+    (trial,) = result.trials
+    if trial.reason is None:
+        return result
 
-    if trial.reason is None or not (log := _tail(out / STDERR, _STDERR_KEPT).strip()):
-        return trial
-    log = log.replace(str(out), "{out}").replace(f"{working}/", "")
-    return replace(trial, facts={**trial.facts, LOG: log})
+    def without_folders(text: str) -> str:
+        return text.replace(str(out), "{out}").replace(f"{working}/", "").strip()
+
+    log = _tail(out / STDERR, _STDERR_KEPT).strip() or _tail(out / STDOUT, _STDERR_KEPT)
+    facts = {**trial.facts, LOG: without_folders(log)}
+    return JobResult([replace(trial, reason=without_folders(trial.reason), facts=facts)])
+
+
+def _printed(out: Path) -> dict[str, Any]:
+    if values := printed_values(_tail(out / STDOUT, _STDOUT_READ)):
+        return values
+    if printed_values(_tail(out / STDERR, _STDERR_KEPT)):
+        raise SeedtuiError("no scores on stdout: what looks like them went to stderr")
+    raise SeedtuiError("no scores on stdout: print a JSON object or name=value lines")
 
 
 def _place_of(key: TrialKey) -> str:

@@ -17,6 +17,7 @@ import numpy as np
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.learning.columns import Floats, find, split_lists
 from seedtui.pipelines.learning.targets import Task
+from seedtui.pipelines.shipping import pickled_for_elsewhere
 from seedtui.trials import TrialKey
 
 NETWORK = "net"
@@ -158,8 +159,6 @@ def _make(maker: Any) -> Any:
 
 
 def _pickle_maker(name: str, task: Task) -> bytes:
-    import cloudpickle
-
     module_name, _, attribute = name.partition(":")
     here = Path.cwd()
     if os.fspath(here) not in sys.path:
@@ -168,10 +167,7 @@ def _pickle_maker(name: str, task: Task) -> bytes:
         module = importlib.import_module(module_name.removesuffix(".py"))
         maker = reduce(getattr, attribute.split("."), module)
         model = _make(maker)
-        source = Path(module.__file__ or os.devnull)
-        if source.is_relative_to(here) and "site-packages" not in source.parts:
-            cloudpickle.register_pickle_by_value(module)
-        pickled: bytes = cloudpickle.dumps(maker)
+        pickled = pickled_for_elsewhere(maker)
     except (Exception, SystemExit) as error:
         raise SeedtuiError(
             f"--models: cannot make {name} ({type(error).__name__}: {error}). Name a function or "
