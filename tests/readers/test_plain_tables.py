@@ -55,6 +55,10 @@ def test_a_cut_off_file_is_refused(read):
         read("a,b,c\n1,2,3\n4,5,6\n7,8")
 
 
+def test_one_value_beside_a_pandas_index(read):
+    assert read(",acc\n0,0.9\n")["acc"].tolist() == [0.9]
+
+
 def test_tables_of_text(read):
     assert read("smiles\nCCO \nC#N\n")["smiles"].tolist() == ["CCO", "C#N"]
     assert read("smiles,class\nCCO ,yes\nCC,no\n", strip=False)["smiles"].tolist() == ["CCO ", "CC"]

@@ -153,6 +153,16 @@ def test_a_separator_inside_quotes_stays_in_its_cell(opened):
     assert opened(CLEAN.replace("bert", '"bert, large"')).models == ["bert, large"]
 
 
+def test_one_score_beside_a_pandas_index(opened):
+    assert values(opened(",acc\n0,0.9\n"), "acc") == {"": 0.9}
+    assert list(values(opened(",acc\n0,0.9\n1,0.8\n"), "acc").values()) == [0.9, 0.8]
+
+
+def test_a_pandas_series(opened):
+    assert metrics(opened(",0\nacc,0.9\nf1,0.8\n")) == ["acc", "f1"]
+    assert list(values(opened(",0\n0,0.9\n1,0.8\n"), "score").values()) == [0.9, 0.8]
+
+
 def test_one_column_of_scores(opened):
     assert values(opened("0.5\n0.25\n0.75\n")) == {"1": 0.5, "2": 0.25, "3": 0.75}
 

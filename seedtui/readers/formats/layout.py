@@ -88,6 +88,8 @@ def find_header(rows: Sequence[Row], name: str) -> Header:
         raise SeedtuiError(f"{name} is empty. Check that it was written in full.")
     limits.check_shape(name, 1, max(len(row.cells) for row in rows))
     sample = _Sample([[clean(cell) for cell in row.cells] for row in rows])
+    if sample.rows[0] == ["", "0"]:  # How pandas heads a Series that has no name.
+        return Header(distinct_names(["", "score"]), 1)
     at = sample.header_position()
     if at is None:
         if all(len(cells) == 1 for cells in sample.rows):
@@ -160,7 +162,9 @@ class _Sample:
         return len(numbers) > len(words) and len(numbers) * 2 > len(self.numeric)
 
     def _is_full(self, row: int) -> bool:
-        return sum(map(bool, self.rows[row])) * 2 > len(self.used)
+        """pandas leaves the name of its index blank, so a blank first cell is no gap."""
+        cells = self.rows[row]
+        return sum(map(bool, cells)) * 2 > len(self.used if cells[0] else self.used - {0})
 
     def header_position(self) -> int | None:
         full = [row for row in range(len(self.rows)) if self._is_full(row)]
