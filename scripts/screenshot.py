@@ -18,7 +18,7 @@ from seedtui.app.explorer import Explorer
 from seedtui.app.screens.run import RunScreen
 from seedtui.loading import Source
 
-SIZE = 124, 34
+SIZE = 136, 42
 KEYS = ("enter",)
 TARGET = Path(__file__).parent.parent / "docs" / "explorer.svg"
 

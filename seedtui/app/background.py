@@ -1,6 +1,8 @@
 """Work that must keep neither the keys nor quitting waiting."""
 
 import asyncio
+import atexit
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -26,6 +28,14 @@ def on_a_thread(work: Callable[[], T]) -> Future[T]:
     future.set_running_or_notify_cancel()
     threading.Thread(target=run, name="seedtui-explorer", daemon=True).start()
     return future
+
+
+@atexit.register
+def _keep_threads_out_of_llvm() -> None:
+    """The process aborts if it tears LLVM down while a daemon is compiling. This waits one call."""
+    bindings = sys.modules.get("llvmlite.binding.ffi")
+    if lock := getattr(getattr(bindings, "lib", None), "_lock", None):
+        lock.__enter__()
 
 
 def or_error(work: Callable[[], T]) -> T | SeedtuiError:

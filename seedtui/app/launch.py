@@ -1,6 +1,7 @@
 """Opens the explorer, and leaves the terminal with something worth keeping."""
 
 import gc
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,7 +40,7 @@ def open_sweep(sweep: "Sweep", *, ascii_only: bool = False) -> None:
 
 def _run(first_screen: Callable[[], RunScreen | None], ascii_only: bool) -> None:
     ascii_only |= needs_ascii()
-    with to_ourselves(), _keys_first():
+    with to_ourselves(), _keys_first(), _signals_restored():
         run = first_screen()
         given = [run.live] if run is not None and run.live else []
         app = Explorer(run, ascii_only=ascii_only)
@@ -54,6 +55,8 @@ def _run(first_screen: Callable[[], RunScreen | None], ascii_only: bool) -> None
         print(in_ascii(line) if ascii_only else line)
     for error in filter(None, [app.error, *(live.error for live in (*given, *app.sweeps))]):
         raise error
+    if app.return_code == 128 + signal.SIGINT:
+        raise KeyboardInterrupt
     if app.return_code:
         raise SystemExit(app.return_code)
 
@@ -85,3 +88,15 @@ def _keys_first() -> Iterator[None]:
     finally:
         gc.unfreeze()
         sys.setswitchinterval(before)
+
+
+@contextmanager
+def _signals_restored() -> Iterator[None]:
+    """Textual's handlers would outlive it, and fail when the window is next resized."""
+    handlers = {number: signal.getsignal(number) for number in signal.Signals}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            if handler is not None and signal.getsignal(number) != handler:
+                signal.signal(number, handler)

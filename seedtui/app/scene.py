@@ -141,7 +141,7 @@ class Scene:
         """What the marks stand for."""
         pinned = self.report.pinned_seed
         selected = f"{SELECTED} {seed_name(self.seed)}"
-        return selected if pinned in (None, self.seed) else f"{selected}  {PINNED} pinned"
+        return selected if pinned in (None, self.seed) else f"{selected}  {PINNED} {pinned}"
 
     def style(self, metric: str) -> Style:
         pairs = self.report.pairs

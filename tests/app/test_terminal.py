@@ -127,17 +127,19 @@ print(sweep.ending)
         assert "NOISE" not in terminal.text
         terminal.type("\x03")
         assert terminal.ended() == 0
-    assert "1.000 held out, 3 seeds" in terminal.scrollback
+    assert re.match(r"1\.0+ held out, 3 seeds", terminal.scrollback)
     assert "seedtui resume out" in terminal.scrollback
 
 
 def test_explore_opens_a_data_frame_or_a_report_from_python():
     pd.DataFrame({"seed": range(4), "acc": np.arange(4) / 8}).to_csv("r.csv", index=False)
     script = """
-import pandas, seedtui
+import os, signal, pandas, seedtui
 frame = pandas.read_csv("r.csv")
 seedtui.explore(frame, pinned=2)
 seedtui.explore(seedtui.analyse(seedtui.load(frame), without_seeds=[3]))
+os.kill(os.getpid(), signal.SIGWINCH)
+os.system("echo the terminal is ours again")
 """
     with Terminal([sys.executable, "-c", script]) as terminal:
         terminal.wait_for("pinned")
@@ -145,6 +147,31 @@ seedtui.explore(seedtui.analyse(seedtui.load(frame), without_seeds=[3]))
         terminal.wait_for("What if: without seed 3")
         terminal.type("q")
         assert terminal.ended() == 0
+    assert terminal.scrollback.endswith("the terminal is ours again\n")
+
+
+def test_quitting_while_a_thread_compiles_is_clean():
+    script = """
+import threading
+from llvmlite import binding
+from seedtui.app.background import on_a_thread
+
+is_inside = threading.Event()
+body = "".join(f"%v{n + 1} = add i64 %v{n}, %v{n}\\n" for n in range(50_000))
+
+def compile_for_ever():
+    while True:
+        is_inside.set()
+        binding.parse_assembly("define i64 @f(i64 %v0) {\\n" + body + "ret i64 %v0 }").verify()
+
+on_a_thread(compile_for_ever)
+is_inside.wait()
+import atexit
+atexit._run_exitfuncs()
+print(binding.ffi.lib._lock._lock._is_owned())
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert (ran.stdout, ran.stderr) == ("True\n", "")
 
 
 def test_the_first_numbers_need_no_compiler():

@@ -44,10 +44,13 @@ def scatter(
         size,
     )
     counts = frame.count(xs[both], ys[both])
-    most = counts.max()
+    most, has_digit = counts.max(), counts > 1
+    digits_touch = (has_digit[:, 1:] & has_digit[:, :-1]).any()  # They would read as one number.
     for y, x in np.argwhere(counts).tolist():
         if most > _MOST_TO_COUNT:
             glyph = _SHADES[min(int(np.log(counts[y, x]) / np.log(most) * 3), 2)]
+        elif digits_touch:
+            glyph = _SHADES[1 + has_digit[y, x]]
         else:
             glyph = "●" if counts[y, x] == 1 else str(counts[y, x])
         frame.canvas.put(x, y, glyph, style)

@@ -112,6 +112,8 @@ class Words(Column):
     paint: Callable[[str], Line] | None = None
     """For a text of several styles, or one that should be cut at its end."""
     is_searched: bool = True
+    numbers: Floats | None = None
+    """What a filter compares, where the texts only spell it out: 3 for "3 of 20"."""
 
     @cached_property
     def order(self) -> Floats:
@@ -123,6 +125,8 @@ class Words(Column):
 
     @cached_property
     def as_numbers(self) -> Floats:
+        if self.numbers is not None:
+            return self.numbers
         texts = pd.Series(self.texts, dtype=object)
         return pd.to_numeric(texts, errors="coerce").to_numpy(np.float64)
 

@@ -62,6 +62,8 @@ def _compared(column: Numbers | Words, sign: str, text: str) -> Flags:
         raise SeedtuiError(f"{text!r} is not a number to compare {column.label} with.")
     exact = Decimal(typed[1]).scaleb(-2 if typed[2] else 0)
     values: Floats = column.values if isinstance(column, Numbers) else column.as_numbers
+    if isinstance(column, Words) and np.isnan(values).all() and any(column.texts):
+        raise SeedtuiError(f"{column.label} holds words, so it takes only = and !=.")
     # What is typed from the screen was rounded, so "equal" means to its last digit.
     slack = float(Decimal("0.5").scaleb(int(exact.as_tuple().exponent))) if is_equality else 0.0
     with np.errstate(all="ignore"):

@@ -17,7 +17,7 @@ from seedtui.app.scene import seed_name
 from seedtui.app.snapshot import Snapshot, aligned
 from seedtui.app.tables.columns import Column, Drawn, Numbers, Words, floats
 from seedtui.app.tables.table import Table
-from seedtui.render.numbers import effect_span, sign_row
+from seedtui.render.numbers import effect_span, p_value, sign_row
 from seedtui.render.phrases import verdict_word
 from seedtui.scores import DRAW, SEED
 
@@ -55,7 +55,8 @@ def findings_table(snapshot: Snapshot) -> Table:
         columns.insert(0, Words("flag", flags, styles=FLAG))
     holm = floats([f.comparison.holm_p if f.comparison else None for f in findings])
     if not np.isnan(holm).all():
-        columns.append(Numbers("Holm p", holm, 3, spare=True))
+        texts = ["" if np.isnan(p) else p_value(p) for p in holm.tolist()]
+        columns.append(Words("Holm p", texts, holm, numbers=holm, spare=True))
     return Table([repr(finding.key) for finding in findings], columns)
 
 

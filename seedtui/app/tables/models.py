@@ -56,7 +56,7 @@ def models_table(snapshot: Snapshot, metric: str) -> Table:
     if any(ranking.first_among for ranking in rankings):
         first = floats([getattr(places.get(model), "first", None) for model in models])
         shares = ["" if np.isnan(share) else percent(share) for share in first]
-        columns.append(Words("first", shares, first))
+        columns.append(Words("first", shares, first, numbers=first))
     columns.append(
         Drawn("plot", mean, draw_mean, 20, lambda cells: axis(cells).heading(), least=12)
     )

@@ -106,7 +106,7 @@ def ranks_table(
         values = trials.numbers[metric][rows]
         columns += [
             Numbers(report.words(metric), values, report.decimals[metric], name=metric),
-            Words("rank", texts, rank, name=f"{metric} rank"),
+            Words("rank", texts, rank, numbers=rank, name=f"{metric} rank"),
         ]
     return Table(
         draws, columns, trials.among(DRAW, report.options.without_draws)[trials.codes[DRAW][rows]]

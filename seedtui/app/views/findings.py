@@ -11,9 +11,10 @@ from seedtui.analysis.digits import counted
 from seedtui.analysis.lookups import seed_differences
 from seedtui.app import keys
 from seedtui.app.drawing.lines import wrap
+from seedtui.app.drawing.piles import SELECTED
 from seedtui.app.drawing.styles import FAINT, STRONG
 from seedtui.app.keys import Hint
-from seedtui.app.scene import Scene
+from seedtui.app.scene import Scene, seed_name
 from seedtui.app.snapshot import Snapshot
 from seedtui.app.tables.findings import findings_table, forest_of_draws, forest_of_seeds
 from seedtui.app.tables.table import Table
@@ -24,7 +25,7 @@ from seedtui.app.widgets.pane import Picture
 from seedtui.app.wording import remarks_on
 from seedtui.scores import DRAW, SEED
 
-_MOST_ROWS_ABOVE_STRIPS = 6
+_ROOM_FOR_STRIPS = 31
 _WAITING = Table(when_empty="No trial has finished yet.")
 
 
@@ -70,11 +71,13 @@ class FindingsView(View):
         self._words.show("", prose(*self._paragraphs(finding)))
         place = scene.titled("Seeds")
         # Where there are many draws or seeds, the forest makes better use of the room.
-        self.set_class(len(self._forest.table.keys) <= _MOST_ROWS_ABOVE_STRIPS, "-few")
+        room = self.screen.size.height - len(self._forest.table.keys) - min(len(table.keys), 10)
+        self.set_class(room >= _ROOM_FOR_STRIPS, "-roomy")
         own = scene.choosing(metrics=finding.metrics, metric=finding.metrics[-1])
         self._strips.show(place, partial(strips, own), scene.legend)
         if finding.comparison:
-            self._scatter.show(place, models_scatter(scene, finding), scene.legend)
+            legend = f"{SELECTED} {seed_name(scene.seed)}"
+            self._scatter.show("Both models", models_scatter(scene, finding), legend)
         else:
             self._scatter.show(place, seeds_scatter(scene, *finding.metrics), scene.legend)
 

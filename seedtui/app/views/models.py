@@ -29,6 +29,8 @@ from seedtui.app.widgets.region import Drawing
 from seedtui.app.wording import remarks_on
 from seedtui.render.phrases import ranking_sentence
 
+_ROOM_FOR_BOTH = 26
+
 
 class ModelsView(View):
     TITLE = "Models"
@@ -116,7 +118,15 @@ class ModelsView(View):
             return waiting(pairs)
         values = pairs["difference"].to_numpy(float)
         labels = finding.title, "seeds" if report.one_draw else "trials, of all draws"
-        return lambda width, height: histogram(values, (width, height), labels, None)
+
+        def draw(width: int, height: int) -> list[Line]:
+            below = height // 2 if height >= _ROOM_FOR_BOTH else 0
+            lines = histogram(values, (width, height - below), labels, None)
+            if below:
+                lines += [[], *_side_by_side(scene, list(finding.models), width, below - 1)]
+            return lines
+
+        return draw
 
 
 def _rivals(scene: Scene) -> list[str]:
@@ -135,7 +145,7 @@ def _difference(scene: Scene, rival: str | None) -> Finding | None:
 
 
 def _side_by_side(scene: Scene, models: list[str], width: int, height: int) -> list[Line]:
-    """On one axis, for models whose seeds cannot be paired."""
+    """Every trial of each model, on one axis."""
     trials, decimals = scene.trials, scene.report.decimals[scene.metric]
     rows = [trials.of(model) for model in models]
     values = [trials.numbers[scene.metric][own][~scene.snapshot.unused[own]] for own in rows]

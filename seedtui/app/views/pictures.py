@@ -44,7 +44,7 @@ def models_scatter(scene: Scene, finding: Finding) -> Drawing:
         seeds = [scene.trials.codes[SEED][side.rows] for side in (first, second)]
         across = aligned(second.used(metric), seeds[1], seeds[0])
         mark = Point(second.value(metric, scene.seed), first.value(metric, scene.seed), SELECTED)
-        labels = [f"{scene.words(metric)} of {side.model}" for side in (second, first)]
+        labels = [f"{scene.words(metric)} of {side.place}" for side in (second, first)]
         size = width, height
         return scatter(across, first.used(metric), size, (labels[0], labels[1]), HELD_OUT, [mark])
 

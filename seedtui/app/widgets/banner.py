@@ -1,6 +1,6 @@
 """What must be known of everything below it: a what-if, a sweep under way, a failed reload."""
 
-from seedtui.app.drawing.lines import Line, fit, ink, wrap
+from seedtui.app.drawing.lines import Line, cells_in, fit, ink, wrap
 from seedtui.app.drawing.styles import ACCENT, CURSOR, FAINT, FLAG, STRONG
 from seedtui.app.widgets.region import Region
 
@@ -34,9 +34,9 @@ class Banner(Region):
         return lines
 
     def _progress_line(self, width: int) -> Line:
-        if self._share is None:
-            return [ink(f" {self._progress}")]
         cells = min(width // 5, _LONGEST_BAR)
+        if self._share is None or cells + cells_in(self._progress) + 2 > width:
+            return [ink(f" {self._progress}")]
         done = int(self._share * cells)
         bar = [ink("█" * done, ACCENT), ink("·" * (cells - done), FAINT)]
         return [ink(" "), *bar, ink(f" {self._progress}")]

@@ -43,7 +43,7 @@ class Pane(Region, can_focus=True):
         title = [ink("─", line), *([ink(f" {self.title} ", words)] if self.title else [])]
         end = [ink(f" {aside} ", line), ink("─", line)] if aside else []
         if width_of([*title, *end]) > width:
-            title = fit(title, min(width_of(title), max(width - width_of(end), width // 2)))
+            title = fit(title, min(width_of(title), max(width - width_of(end), width // 4)))
         return [*title, ink("─" * (width - width_of([*title, *end])), line), *end]
 
     def in_view(self, rows: int, room: int, *, starting_at: int) -> range:
