@@ -110,7 +110,9 @@ def _different_scales(layout: Layout) -> Iterator[str]:
         medians = medians[:, ~np.isnan(medians).any(axis=0)]
         sizes = np.median(medians, axis=1) if medians.size else np.zeros(2)
         if sizes.max() > max(1, OTHER_SCALE * sizes.min()):
-            apart.append((pair, [number(size, decimals_for(size, 0) - 1) for size in sizes]))
+            apart.append(
+                (pair, [number(size, max(decimals_for(size, 0) - 1, 0)) for size in sizes])
+            )
     if apart:
         pair, (held_out, shifted) = apart[0]
         more = f", as do {counted(len(apart) - 1, 'other pair')}" if apart[1:] else ""

@@ -110,7 +110,8 @@ class Judge:
     def _across_seeds(self, column: int) -> Evidence:
         matched, draw = self._matched, (column, 0)
         first, second = matched.first, matched.second
-        if matched.n[draw] == 0 or max(first.n[draw], second.n[draw]) == 1:
+        estimate, n = float(self._measured.estimate[draw]), int(matched.n[draw])
+        if not np.isfinite(estimate) or max(first.n[draw], second.n[draw]) == 1:
             return Evidence("seeds", np.zeros(0), n=0, of_one_sign=False)
         if matched.paired[draw]:
             differences = matched.differences
@@ -120,7 +121,6 @@ class Judge:
             signs = np.zeros(0)
             of_one_sign = first.min[draw] > second.max[draw] or first.max[draw] < second.min[draw]
         error, degrees = (float(values[draw]) for values in self._error_and_degrees)
-        estimate, n = float(self._measured.estimate[draw]), int(matched.n[draw])
         return across_seeds(estimate, error, degrees, n=n, signs=signs, of_one_sign=of_one_sign)
 
     def _influences(

@@ -168,6 +168,8 @@ class Writer:
             return "no seed has both scores"
         if most < fewest:
             return f"it needs {fewest} seeds and has {most}"
+        if self._kind.of_means:
+            return "the scores are too large to average"
         sides = zip(self._subject.metrics, (matched.first, matched.second), strict=True)
         constant = [metric.words for metric, side in sides if not (side.spread[column] > 0).any()]
         if not constant:

@@ -128,6 +128,11 @@ def test_seeds_on_a_line_do_not_swamp_the_other_draws():
     assert found(paired(held_out, -2 * held_out), "correlation").estimate == -1
 
 
+def test_scores_that_overflow_leave_a_gap_undefined():
+    finding = found(paired([1.7e308, -1.7e308], [1.7e308, -1.7e308]), "gap")
+    assert (finding.verdict, "too large" in finding.sentence) == ("undefined", True)
+
+
 def test_floating_point_error_is_a_tie():
     finding = found(paired([0.1 + 0.2] * 5, [0.3] * 5), "gap")
     assert (finding.estimate, finding.tally, finding.verdict) == (0, (0, 5, 0), "unsettled")
