@@ -73,8 +73,8 @@ class Scores:
         for metric in roles.metrics:
             values = rows[metric.name].to_numpy(dtype=np.float64, na_value=np.nan)
             columns[metric.name] = np.where(finished & np.isfinite(values), values, np.nan)
-        columns |= {fact: rows[fact].array for fact in roles.facts}
-        table = pd.concat([table, pd.DataFrame(columns, index=table.index)], axis=1)
+        columns |= {fact: rows[fact].array.copy() for fact in roles.facts}
+        table = pd.concat([table, pd.DataFrame(columns, table.index, copy=False)], axis=1)
         return cls(_sorted_by_id(table), roles, title, tuple(notes), arrays)
 
     @property
@@ -103,26 +103,41 @@ class Scores:
 def _category(values: "pd.Series[Any] | None", length: int, default: str) -> "pd.Categorical[str]":
     if values is None:
         return pd.Categorical.from_codes(np.zeros(length, np.int8), pd.Index([default]))
+    if isinstance(values.dtype, pd.CategoricalDtype) and not values.hasnans:
+        return pd.Categorical(values)
     return pd.Categorical(values.astype(object).where(values.notna(), default))
 
 
 def _id_column(values: "pd.Series[Any] | None", length: int) -> "pd.Categorical[str]":
     if values is None:
         return _category(None, length, NO_ID).as_ordered()
-    if pd.api.types.is_integer_dtype(values) and not values.hasnans:
-        codes, numbers = pd.factorize(values, sort=True)
-        return pd.Categorical.from_codes(codes, numbers.astype(str), ordered=True)
-    codes, found = pd.factorize(values, use_na_sentinel=False)
+    codes, found = _factorized(values)
     spellings = [NO_ID if pd.isna(value) else str(value) for value in found]
-    names = pd.Index(sorted(set(spellings), key=natural_key), dtype=str)
-    return pd.Categorical.from_codes(names.get_indexer(pd.Index(spellings))[codes], names, True)
+    is_sorted = found.dtype.kind == "i" and found.is_monotonic_increasing
+    names = pd.Index(spellings if is_sorted else sorted(set(spellings), key=natural_key), dtype=str)
+    places = names.get_indexer(pd.Index(spellings)).astype(np.min_scalar_type(-len(names) - 1))
+    return pd.Categorical.from_codes(places.take(codes), names, ordered=True, validate=False)
+
+
+def _factorized(values: "pd.Series[Any]") -> tuple[NDArray[Any], "pd.Index[Any]"]:
+    """Categories and small numbers are their own codes, which spares hashing a million rows."""
+    if isinstance(values.dtype, pd.CategoricalDtype) and not values.hasnans:
+        codes, labels = values.cat.codes.to_numpy(), values.cat.categories
+    elif values.dtype == np.int64 and len(values) and 0 <= values.min() <= values.max() < 2**20:
+        codes, labels = values.to_numpy(), pd.RangeIndex(values.max() + 1)
+    else:
+        return pd.factorize(values, sort=values.dtype == np.int64, use_na_sentinel=False)
+    used = np.zeros(len(labels), bool)
+    used[codes] = True
+    return (codes if used.all() else (np.cumsum(used) - 1)[codes]), labels[used]
 
 
 def _sorted_by_id(table: pd.DataFrame) -> pd.DataFrame:
     position = np.zeros(len(table), np.int64)
     for name in ID_COLUMNS:
-        position = position * len(table[name].cat.categories) + table[name].cat.codes.to_numpy()
-    if (np.diff(position) > 0).all():
+        position *= len(table[name].cat.categories)
+        position += table[name].cat.codes.to_numpy()
+    if (position[1:] > position[:-1]).all():
         return table
     order = np.argsort(position)
     if (np.diff(position[order]) == 0).any():
