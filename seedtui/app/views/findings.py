@@ -1,5 +1,6 @@
 """The findings, and for the selected one its effect in each draw."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,7 +11,7 @@ from seedtui.analysis import Finding
 from seedtui.analysis.digits import counted
 from seedtui.analysis.lookups import seed_differences
 from seedtui.app import keys
-from seedtui.app.drawing.lines import wrap
+from seedtui.app.drawing.lines import Line, cells_in, wrap
 from seedtui.app.drawing.piles import SELECTED
 from seedtui.app.drawing.styles import FAINT, STRONG
 from seedtui.app.keys import Hint
@@ -54,7 +55,7 @@ class FindingsView(View):
         report, is_first = scene.report, self._finding is None
         table = findings_table(scene.snapshot) if scene.snapshot.whole.counts.finished else _WAITING
         self._findings.show("Findings", table)
-        self._headline.show("", lambda width, _: wrap(report.headline, width))
+        self._headline.show("", partial(_headline, report.headline))
         row = self._findings.row
         self._finding = finding = None if row is None else report.findings[row]
         self.scene = scene
@@ -163,3 +164,9 @@ class FindingsView(View):
             metrics = tuple(dict.fromkeys([*own, *scene.metrics]))
         place = {"model": scene.model, "draw": scene.draw, "seed": scene.seed}
         self.navigator.go_to("Seeds", **place, metric=own[-1], metrics=metrics)
+
+
+def _headline(text: str, width: int, height: int) -> list[Line]:
+    """On one line, or else with a line for each of its ranges."""
+    parts = [text] if cells_in(text) <= width else re.split(r"; (?![^(]*\))", text)
+    return [line for part in parts for line in wrap(part, width)]
