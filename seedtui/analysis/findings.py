@@ -33,6 +33,7 @@ def all_pairs(layout: Layout) -> list[Pair]:
 
 def find_in_model(layout: Layout, model: str, decimals: Mapping[str, int]) -> Iterator[Finding]:
     models = () if model == NO_ID else (model,)
+    owner = model if len(layout.models) > 1 else ""
     pairs = all_pairs(layout)
     matches: dict[tuple[tuple[str, str], ...], Matched] = {}
     for name in PAIR_KINDS:
@@ -43,7 +44,7 @@ def find_in_model(layout: Layout, model: str, decimals: Mapping[str, int]) -> It
             matches[metrics] = match_metrics(layout, model, metrics)
         judge = Judge(kind_named(name), matches[metrics], one_draw=len(layout.draws) == 1)
         subjects = [
-            Subject(tuple(map(layout.metric, names)), models, layout.roles.features)
+            Subject(tuple(map(layout.metric, names)), models, layout.roles.features, owner)
             for names in metrics
         ]
         yield from judge.findings(subjects, decimals)

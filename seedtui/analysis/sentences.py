@@ -32,7 +32,7 @@ class Writer:
         self._effects = effects
         self._words = kind.words(subject)
         self._unit = evidence.across.removesuffix("s")
-        self._model = subject.models[0] if len(subject.models) == 1 else ""
+        self._model = subject.owner
 
     @property
     def title(self) -> str:

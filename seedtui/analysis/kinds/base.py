@@ -40,6 +40,8 @@ class Subject:
     metrics: tuple[Metric, ...]
     models: tuple[str, ...]
     features: tuple[RunFeature, ...] = ()
+    owner: str = ""
+    """The model to name in words, where it must be told from others."""
 
 
 @dataclass(frozen=True)
