@@ -10,7 +10,7 @@ Direction = Literal["higher", "lower", "neither"]
 PairKind = Literal["gap", "spread_ratio", "correlation", "selection"]
 PAIR_KINDS: tuple[PairKind, ...] = get_args(PairKind)
 
-RunFeature = Literal["overlapping_draws", "umap_splits"]
+RunFeature = Literal["overlapping_draws", "umap_splits", "no_seed_recorded", "folds_as_seeds"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Metric:
     name: str
     direction: Direction = "higher"
     label: str = ""
+    from_percent: bool = False
+    """Its cells were written as `84.3%`, and read as 0.843."""
 
     @property
     def words(self) -> str:

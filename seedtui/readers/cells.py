@@ -29,6 +29,7 @@ class Doubt(NamedTuple):
 class Typed:
     columns: dict[str, Any] = field(default_factory=dict)
     doubts: dict[str, Doubt] = field(default_factory=dict)
+    in_percent: set[str] = field(default_factory=set)
 
 
 def give_types(
@@ -52,6 +53,8 @@ def give_types(
                 typed.doubts[name] = numbers
             is_numeric = isinstance(numbers, np.ndarray)
             typed.columns[name] = numbers if is_numeric else column.categories()
+            if is_numeric and any(label.endswith("%") for label in column.filled):
+                typed.in_percent.add(name)
         else:
             typed.columns[name] = column
     return typed

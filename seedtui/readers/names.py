@@ -33,6 +33,13 @@ class Kind(Enum):
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _WORD = re.compile(r"[^\W_]+")
 _PHRASE = re.compile(rf"\b(?:{'|'.join(known.PHRASES)})\b")
+_QUALIFIER = "|".join(sorted(known.SPLITS | {"min", "max", "mean", "avg", "best", "final"}))
+_MEASURE = "|".join(sorted(word for word in known.MEASURES if len(word) > 2 or word[-1].isdigit()))
+_JOINED = re.compile(rf"({_QUALIFIER}|top\d+)({_MEASURE})|({_MEASURE})({_QUALIFIER}|\d+k)")
+_STATED_DIRECTIONS: dict[Direction, re.Pattern[str]] = {
+    "lower": re.compile(r"(?i)↓|downarrow|(lower|smaller|less)[ _-](is[ _-])?better"),
+    "higher": re.compile(r"(?i)↑|uparrow|(higher|larger|more)[ _-](is[ _-])?better"),
+}
 _SECTION = re.compile(
     r"(?i)(params?|config|hparams|args|metrics?|summary|tags|\w+_attrs)[._/:](.+)"
 )
@@ -42,8 +49,14 @@ _SECTION = re.compile(
 def words(name: str) -> tuple[str, ...]:
     """`valAcc`, `Val acc.` and `val/acc` are all (val, acc). A known phrase is one word."""
     text = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()
-    spaced = " ".join(_WORD.findall(text))
+    spaced = " ".join(map(_unjoined, _WORD.findall(text)))
     return tuple(_PHRASE.sub(lambda match: known.PHRASES[match[0]], spaced).split())
+
+
+def _unjoined(word: str) -> str:
+    """`valloss`, `RMSEtest` and `top5err` are a measure run together with a known word."""
+    joined = None if word in known.MEASURES else _JOINED.fullmatch(word)
+    return " ".join(filter(None, joined.groups())) if joined else word
 
 
 def folded(name: str) -> str:
@@ -67,9 +80,14 @@ def measure(name: str) -> str | None:
 
 
 def direction(name: str) -> Direction:
+    for stated, pattern in _STATED_DIRECTIONS.items():
+        if pattern.search(name):
+            return stated
     said = set(words(name))
     if "reliance" in said:
         return "neither"
+    if said & known.GAINS:
+        return "higher"
     measures = {measure(word) for word in said}
     # `loss_score` is a loss: a word as vague as `score` decides nothing.
     deciding = measures if measure(name) in known.VAGUE_MEASURES else {measure(name)}

@@ -31,6 +31,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     origin: str | None = None
     """In a table made from a folder, the column that holds each row's trial folder."""
+    in_percent: set[str] = field(default_factory=set)
+    """The columns whose cells had % signs."""
     _known: Grouping | None = None
 
     @property

@@ -48,8 +48,11 @@ PHRASES = {
 LOWER_IS_BETTER = _set("""
     loss error err mse rmse mae mape smape msle rmsle rmsd nrmse medae nll xent bce logloss deviance
     perplexity ppl bpc bpb bpd wer cer eer ter ece mce brier crps fid kid lpips fpr fnr fdr regret
-    kl kld divergence cost hausdorff ade fde
+    kl kld divergence cost hausdorff ade fde ce hd95 assd mpjpe epe mmd mase wape chamfer fvd
+    emd wasserstein forgetting misclassification
 """)
+GAINS = _set("reduction improvement gain decrease")
+"""More of these is better, even of an error."""
 VAGUE_MEASURES = _set("score metric objective performance perf")
 MEASURES = LOWER_IS_BETTER | VAGUE_MEASURES
 MEASURES |= _set("""

@@ -80,6 +80,8 @@ class Manifest:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     grid, roles = manifest.grid, asdict(manifest.roles)
     del roles["pinned"], roles["beside"]  # They follow from the grid.
+    for metric in roles["metrics"]:
+        del metric["from_percent"]  # Only imported cells are.
     content = {
         "made_by": "seedtui",
         "format": FORMAT,

@@ -88,7 +88,7 @@ def _clash(
         fix = f"They differ in {named(differing)}. Add one of: {', '.join(fixes)}"
         return UnclearRoles(f"{message} {fix}", clashing.frame, dict.fromkeys(roles, differing))
     others = [c for c in columns.scores if table.kind(c) is Kind.UNKNOWN and clashing.varies(c)]
-    fix = "Only their scores differ. Remove one, or add a column that tells them apart."
+    fix = "Only their scores differ. Remove one, or add a column such as seed or epoch."
     if others and len(columns.scores) > 1:
         fix += f" If one of {named(others)} is a setting, name it with --model-col."
     return UnclearRoles(f"{message} {fix}", clashing.frame, {"model_col": others})

@@ -22,6 +22,7 @@ from seedtui.readers.wording import counted, named, option
 ROW = "row"
 _COUNTED = re.compile(r"(\D*)(\d{1,18})(\D*)")
 _ENDS_IN_NUMBER = re.compile(r"(.+)[ _-][sr]?(\d{1,9})")
+_MARKED_SEED = re.compile(r"[ _-]s\d+$")
 _MOST_LABELS = 200_000
 
 
@@ -106,7 +107,11 @@ def _numbered_alike(labels: list[str]) -> list[Tokens]:
     stems, numbers = {stem for stem, _ in found}, {int(number) for _, number in found}
     if not 1 < len(stems) <= len(labels) / 3 or len(labels) != len(stems) * len(numbers):
         return []
-    if len(found) < len(labels) or max(numbers) - min(numbers) >= len(numbers):
+    if len(found) < len(labels):
+        return []
+    # Scattered numbers may be sizes, as in `resnet_18`, unless they look like people's seeds.
+    are_seeds = 42 in numbers or all(_MARKED_SEED.search(label) for label in labels)
+    if max(numbers) - min(numbers) >= len(numbers) and not are_seeds:
         return []
     return [Tokens({"run": number}, stem, "") for stem, number in found]
 

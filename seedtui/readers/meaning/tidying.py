@@ -78,7 +78,15 @@ def _typed(grid: Grid, rows: NDArray[np.int64], name: str, options: ReadOptions)
     if frame.empty:
         raise SeedtuiError(f"{name} has no rows of results. Check that it was written in full.")
     doubts = {column: doubt._replace(row=rows[doubt.row]) for column, doubt in typed.doubts.items()}
-    return Table(name, frame, grid.place, dict(grid.kinds), doubts, origin=grid.origin)
+    return Table(
+        name,
+        frame,
+        grid.place,
+        dict(grid.kinds),
+        doubts,
+        origin=grid.origin,
+        in_percent=typed.in_percent,
+    )
 
 
 def _taken(cells: Any, rows: NDArray[np.int64]) -> Any:

@@ -1,5 +1,6 @@
 """Gathers a table's rows into trials."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from seedtui.readers.pairing import roles_from_names
 from seedtui.readers.table import Table, free_name
 from seedtui.readers.tokens import ID_KINDS
 from seedtui.readers.wording import spelled
+from seedtui.roles import Roles, RunFeature
 from seedtui.scores import DRAW, MODEL, REASON, RESERVED_COLUMNS, SEED, STATUS, STATUSES, Scores
 
 _MOST_FACTS = 30
@@ -79,9 +81,25 @@ def gather(table: Table, columns: Columns, options: ReadOptions) -> Scores:
     columns.passed_over += [
         c for c in numbers if table.kind(c) not in ID_KINDS and c not in columns.passed_over
     ]
-    roles = replace(roles_from_names(values), facts=tuple(facts), models=known_models)
+    roles = replace(_roles(table, columns, values), facts=tuple(facts), models=known_models)
     frame = pd.DataFrame(rows | facts, copy=False)
     return Scores.build(frame, roles, title=table.name, notes=table.notes)
+
+
+def _roles(table: Table, columns: Columns, metric_names: Iterable[str]) -> Roles:
+    roles = roles_from_names(metric_names)
+    all_in_percent = table.in_percent.issuperset(columns.scores)  # Long tables rename them.
+    metrics = tuple(
+        replace(metric, from_percent=all_in_percent or metric.name in table.in_percent)
+        for metric in roles.metrics
+    )
+    features: tuple[RunFeature, ...] = ()
+    if columns.seed and columns.seed_is_stand_in:
+        is_fold = (
+            "fold" in names.folded(columns.seed) or table.kind(columns.seed) is names.Kind.DRAW
+        )
+        features = ("no_seed_recorded", "folds_as_seeds") if is_fold else ("no_seed_recorded",)
+    return replace(roles, metrics=metrics, features=features)
 
 
 def _number_trials(

@@ -1,0 +1,61 @@
+import pandas as pd
+import pytest
+
+import seedtui
+from seedtui.readers import roles_from_names
+
+LOWER = [
+    "testRMSE",
+    "valMAE",
+    "RMSEtest",
+    "valloss",
+    "top5err",
+    "top1error",
+    "FID50k",
+    "val_ce",
+    "hd95",
+    "minFDE",
+    "Calib ↓",
+    "Drift (lower is better)",
+]
+HIGHER = ["error_reduction", "Cost ↑", "valacc", "interval", "minute_acc", "terrain", "devise"]
+
+
+@pytest.mark.parametrize("name", LOWER + HIGHER)
+def test_the_better_end(name):
+    assert roles_from_names([name]).metrics[0].direction == ("lower" if name in LOWER else "higher")
+
+
+def test_names_that_are_run_together_still_pair():
+    (pair,) = roles_from_names(["valacc", "oodACC"]).pairs
+    assert (pair.held_out, pair.shifted) == ("valacc", "oodACC")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "numbers", "models"),
+    [("{}_s{}", (7, 13, 99), 2), ("{}-{}", (13, 21, 42), 2), ("{}_{}", (18, 34, 50), 6)],
+)
+def test_seeds_at_the_end_of_a_name_are_told_from_sizes(tmp_path, pattern, numbers, models):
+    for model in ("base", "ours"):
+        for number in numbers:
+            (tmp_path / pattern.format(model, number)).mkdir()
+            (tmp_path / pattern.format(model, number) / "metrics.json").write_text(
+                f'{{"acc": 0.{number}}}'
+            )
+    assert len(seedtui.load(tmp_path).models) == models
+
+
+@pytest.mark.parametrize(
+    ("column", "features"),
+    [
+        ("seed", ()),
+        ("run", ("no_seed_recorded",)),
+        ("fold", ("no_seed_recorded", "folds_as_seeds")),
+    ],
+)
+def test_the_analysis_is_told_what_stands_for_a_seed_and_what_was_in_percent(column, features):
+    roles = seedtui.load(
+        pd.DataFrame({column: [1, 2], "mape": ["80%", "120%"], "f1": [0.5, 0.6]})
+    ).roles
+    assert roles.features == features
+    assert {it.name: it.from_percent for it in roles.metrics} == {"mape": True, "f1": False}
