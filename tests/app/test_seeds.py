@@ -116,6 +116,14 @@ async def test_the_filter_takes_a_comparison_or_text_and_keeps_across_draws():
         assert len(user.rows("seeds")) == 4
 
 
+async def test_the_selected_seed_outlasts_a_filter_that_hid_it_while_being_typed():
+    async with exploring("thornbury") as user:
+        await user.press("enter", "enter", "/", *"reliance < 0.9", "enter")
+        assert (user.column("seeds")[0], user.selected("seeds")) == ("4", "8")
+        await user.press("/", *" and seed > 9", "escape")
+        await user.see("◆ seed 8")
+
+
 async def test_the_mouse_sorts_selects_opens_and_changes_tab():
     async with exploring("thornbury") as user:
         await user.click("Seeds")

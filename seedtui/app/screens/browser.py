@@ -198,7 +198,8 @@ def _opening_tab(snapshot: Snapshot, tabs: list[str]) -> str:
     report = snapshot.report
     wanted = ["Findings"] if not report.one_draw or report.flags else []
     if report.counts.finished:
-        wanted += ["Models", *["Ranges"] * (len(report.metrics) > FEW or not report.seeds_varied)]
+        has_many = len(report.pairs or report.metrics) > FEW
+        wanted += ["Models", *["Ranges"] * (has_many or not report.seeds_varied)]
     return next(title for title in (*wanted, "Seeds") if title in tabs)
 
 

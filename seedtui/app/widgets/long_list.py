@@ -58,6 +58,8 @@ class LongList(Pane):
         self.expected_rows = 1
         """Keeps the height steady while a table is being made."""
         self._cursor = 0
+        self._chosen: str | None = None
+        """The row to return to, should a filter that is half typed hide it."""
         self._must_reveal = True
         self._first_column = 1
         self._shown: dict[Column, int] = {}
@@ -78,12 +80,16 @@ class LongList(Pane):
             self._arrange(had, stays_on_its_line=True)
         if key is not None and key != self.key:
             self._must_reveal |= key != had
+            self._chosen = key
             self._seek(key)
         self.redraw()
 
     def set_filter(self, query: str) -> None:
-        self.filter = query.strip()
-        self._rearrange()
+        self.filter, had = query.strip(), self.key
+        self._chosen = had if self._chosen is None else self._chosen
+        self._arrange(had, stays_on_its_line=False)
+        self._seek(self._chosen)
+        self._changed(had)
 
     def lists(self, column: str) -> bool:
         """Whether it is on show, with a row for each id of this column."""
@@ -99,6 +105,7 @@ class LongList(Pane):
     def action_move(self, rows: int) -> None:
         had = self.key
         self._cursor = max(min(self._cursor + rows, len(self.rows) - 1), 0)
+        self._chosen = self.key
         self._changed(had)
 
     def action_page(self, direction: int) -> None:
