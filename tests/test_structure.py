@@ -19,7 +19,7 @@ from seedtui.cli.main import seedtui as root_command
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
-FOUNDATION = {"errors", "ids", "roles", "scores", "trials"}
+FOUNDATION = {"errors", "ids", "roles", "scores", "split_arrays", "trials"}
 MAY_IMPORT = {
     **{name: set() for name in FOUNDATION},
     "readers": set(),

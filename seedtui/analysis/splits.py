@@ -1,7 +1,4 @@
-"""The splits of a UMAP run: their sizes, how alike they are, and whether the easy ones score well.
-
-This file also names what the UMAP pipeline stores, so that reading a run needs no pipeline.
-"""
+"""A UMAP run's splits: their sizes, how alike they are, and whether the easy ones score well."""
 
 import math
 from dataclasses import dataclass
@@ -13,25 +10,21 @@ from numpy.typing import NDArray
 
 from seedtui.roles import Metric
 from seedtui.scores import DRAW, FINISHED, MODEL, SEED, STATUS, Scores
-
-TRAIN_ROWS, TEST_ROWS = "train_rows", "test_rows"
-DISTANCE, RANDOM_DISTANCE = "distance", "random_distance"
-FACTS = (TRAIN_ROWS, TEST_ROWS, DISTANCE, RANDOM_DISTANCE)
-
-ROWS, ROW_NUMBERS = "rows", "row_numbers"
-"""The arrays in a draw's bundle that name its rows. A split's arrays are in the same order."""
-
-EMBEDDING, SIDE, RANDOM_SIDE = "embedding", "side", "random_side"
-TRAIN, TEST, LEFT_OUT = 0, 1, -1
+from seedtui.split_arrays import (
+    DISTANCE,
+    EMBEDDING,
+    FACTS,
+    LEFT_OUT,
+    SIDE,
+    TEST,
+    TRAIN,
+    split_bundle,
+)
 
 ALIKE = 0.9
 """Two splits are alike when their test sides share this much of their union."""
 
 _Z_95 = 1.959963984540054
-
-
-def split_bundle(draw: int | str, seed: int | str) -> str:
-    return f"split-{draw}-{seed}"
 
 
 @dataclass(frozen=True)

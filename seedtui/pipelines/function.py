@@ -13,9 +13,7 @@ from seedtui.errors import SeedtuiError
 from seedtui.ids import NO_ID
 from seedtui.pipelines.base import Context, Cost, Job, JobResult, Workers
 from seedtui.pipelines.fingerprint import fingerprint
-from seedtui.pipelines.reported import as_number, result_from
-from seedtui.readers import roles_from_names
-from seedtui.roles import Roles
+from seedtui.pipelines.reported import ReportsItsOwnScores, as_number, result_from
 from seedtui.trials import Grid, Input, Trial, TrialKey
 
 Function = Callable[..., Any]
@@ -24,7 +22,7 @@ _ROLE = "The function"
 
 
 @dataclass
-class FunctionPipeline:
+class FunctionPipeline(ReportsItsOwnScores):
     name: ClassVar[str] = "function"
 
     address: str
@@ -69,15 +67,6 @@ class FunctionPipeline:
 
     def inputs(self) -> Mapping[str, Input]:
         return {_ROLE: Input(fingerprint(self.function), self.root, is_code=True)}
-
-    def libraries(self) -> Sequence[str]:
-        return ()
-
-    def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
-        return roles_from_names(metrics)
-
-    def notes(self, grid: Grid) -> Sequence[str]:
-        return ()
 
     def workers(self, grid: Grid) -> Workers:
         return "caller"

@@ -1,19 +1,34 @@
 """Scores that the user's own code reports, as a trial."""
 
 import math
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 from seedtui.pipelines.base import JobResult
+from seedtui.readers import roles_from_names
 from seedtui.readers.names import Kind, kind
 from seedtui.readers.numbers import numeral
 from seedtui.readers.wording import named, quoted
+from seedtui.roles import Roles
 from seedtui.scores import LOG, RESERVED_COLUMNS
-from seedtui.trials import Fact, Trial, TrialKey
+from seedtui.trials import Fact, Grid, Trial, TrialKey
 
 MAX_SCORES = 2000
 _MAX_NESTING = 8
 _MAX_FACT_LENGTH = 200
+
+
+class ReportsItsOwnScores:
+    """The part of a `Pipeline` for code that we cannot see into: only names tell the roles."""
+
+    def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
+        return roles_from_names(metrics)
+
+    def notes(self, grid: Grid) -> Sequence[str]:
+        return ()
+
+    def libraries(self) -> Sequence[str]:
+        return ()
 
 
 def result_from(key: TrialKey, reported: Mapping[Any, Any]) -> JobResult:

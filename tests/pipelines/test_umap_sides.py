@@ -13,12 +13,13 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
-from seedtui.analysis.splits import FACTS, LEFT_OUT, TEST, TRAIN, describe_splits, likeness
+from seedtui.analysis.splits import describe_splits, likeness
 from seedtui.pipelines.umap_split.caches import forgiving_caches
 from seedtui.pipelines.umap_split.cutting import choose_sides, cluster, objection_to, random_sides
 from seedtui.pipelines.umap_split.space import BIT_METRICS, METRICS, Space
 from seedtui.roles import Metric, Roles
 from seedtui.scores import Scores
+from seedtui.split_arrays import FACTS, LEFT_OUT, TEST, TRAIN
 
 seeds = st.integers(0, 10_000)
 

@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
 from seedtui.analysis.digits import named, number, span
-from seedtui.analysis.splits import DISTANCE, TEST_ROWS, DrawSplits, Embedding, embedding_of
+from seedtui.analysis.splits import DrawSplits, Embedding, embedding_of
 from seedtui.app import keys
 from seedtui.app.drawing.scatter import TEST, TRAIN, split_map
 from seedtui.app.keys import Hint
@@ -23,6 +23,7 @@ from seedtui.app.widgets.region import Drawing
 from seedtui.errors import SeedtuiError
 from seedtui.render.phrases import easy_split_words, splits_sentence
 from seedtui.scores import SEED
+from seedtui.split_arrays import DISTANCE, TEST_ROWS
 
 _LEGEND = f"{TRAIN} train  {TEST} test"
 

@@ -15,8 +15,7 @@ from seedtui.errors import SeedtuiError
 from seedtui.ids import NO_ID
 from seedtui.pipelines.base import Context, Cost, Job, Workers
 from seedtui.pipelines.command.trial import PLACEHOLDER, Program, run_trial
-from seedtui.readers import roles_from_names
-from seedtui.roles import Roles
+from seedtui.pipelines.reported import ReportsItsOwnScores
 from seedtui.trials import Grid, Input, TrialKey
 
 _CODE = re.compile(
@@ -26,7 +25,7 @@ _WORKING_FOLDER = "working folder"
 
 
 @dataclass(frozen=True)
-class CommandPipeline:
+class CommandPipeline(ReportsItsOwnScores):
     name: ClassVar[str] = "command"
 
     program: Program
@@ -56,15 +55,6 @@ class CommandPipeline:
                 checksum = hashlib.sha256(path.read_bytes()).hexdigest()
                 inputs[path.name] = Input(checksum, str(path), is_code=True)
         return inputs
-
-    def libraries(self) -> Sequence[str]:
-        return ()
-
-    def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
-        return roles_from_names(metrics)
-
-    def notes(self, grid: Grid) -> Sequence[str]:
-        return ()
 
     def workers(self, grid: Grid) -> Workers:
         return "programs"

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seedtui.analysis import splits
-from seedtui.analysis.splits import LEFT_OUT, TEST, TRAIN
+from seedtui import split_arrays
 from seedtui.pipelines.base import JobResult, raise_if_stopped
 from seedtui.pipelines.learning.columns import Floats, Positions, Rows
 from seedtui.pipelines.learning.estimators import NETWORK, Estimator, Unfit, reason_for
@@ -17,6 +16,7 @@ from seedtui.pipelines.learning.targets import Task
 from seedtui.pipelines.umap_split.cutting import Cutting, Sides, objection_to, random_sides
 from seedtui.pipelines.umap_split.space import Space
 from seedtui.readers.wording import counted
+from seedtui.split_arrays import LEFT_OUT, TEST, TRAIN
 from seedtui.trials import Arrays, Fact, Trial, TrialKey
 
 MEASURES: dict[Task, tuple[str, ...]] = {
@@ -47,14 +47,14 @@ def evaluate(
     draw: Draw, seed: int, cutting: Cutting, models: Sequence[Estimator], stored: Arrays | None
 ) -> JobResult:
     split = make_split(draw, seed, cutting) if stored is None else stored
-    sides = split[splits.SIDE]
+    sides = split[split_arrays.SIDE]
     facts: dict[str, Fact] = {
-        splits.TRAIN_ROWS: int(np.count_nonzero(sides == TRAIN)),
-        splits.TEST_ROWS: int(np.count_nonzero(sides == TEST)),
-        **{name: float(split[name]) for name in splits.FACTS if name in split},
+        split_arrays.TRAIN_ROWS: int(np.count_nonzero(sides == TRAIN)),
+        split_arrays.TEST_ROWS: int(np.count_nonzero(sides == TEST)),
+        **{name: float(split[name]) for name in split_arrays.FACTS if name in split},
     }
     objection = objection_to(sides)
-    both = None if objection else _BothSplits(draw, sides, split[splits.RANDOM_SIDE])
+    both = None if objection else _BothSplits(draw, sides, split[split_arrays.RANDOM_SIDE])
 
     trials = []
     for model in models:
@@ -77,7 +77,7 @@ def evaluate(
             "Some scores are undefined, and count as missing: on a test side, the target or the "
             "model's predictions did not vary."
         )
-    bundles = {splits.split_bundle(draw.number, seed): split} if stored is None else {}
+    bundles = {split_arrays.split_bundle(draw.number, seed): split} if stored is None else {}
     return JobResult(trials, bundles, notes=notes)
 
 
@@ -86,13 +86,13 @@ def make_split(draw: Draw, seed: int, cutting: Cutting) -> Arrays:
     random = random_sides(sides, draw.space.point_of_row, draw.number, seed)
     distances: Arrays = {
         name: np.array(draw.space.mean_distance(each == TEST, each == TRAIN, cutting.metric))
-        for name, each in ((splits.DISTANCE, sides), (splits.RANDOM_DISTANCE, random))
+        for name, each in ((split_arrays.DISTANCE, sides), (split_arrays.RANDOM_DISTANCE, random))
         if (each == TEST).any()
     }
     return {
-        splits.EMBEDDING: embedding,
-        splits.SIDE: sides,
-        splits.RANDOM_SIDE: random,
+        split_arrays.EMBEDDING: embedding,
+        split_arrays.SIDE: sides,
+        split_arrays.RANDOM_SIDE: random,
         **distances,
     }
 

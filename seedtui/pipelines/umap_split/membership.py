@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from seedtui.analysis import splits
+from seedtui import split_arrays
 from seedtui.errors import SeedtuiError
 from seedtui.readers.wording import listed
 from seedtui.scores import DRAW, SEED, Scores
@@ -13,7 +13,7 @@ from seedtui.trials import draw_bundle
 
 ROW, ID, SIDE = "row", "id", "side"
 
-_WORDS = {splits.TRAIN: "train", splits.TEST: "test", splits.LEFT_OUT: "left_out"}
+_WORDS = {split_arrays.TRAIN: "train", split_arrays.TEST: "test", split_arrays.LEFT_OUT: "left_out"}
 
 
 def membership(
@@ -62,10 +62,12 @@ def _of_draw(
     if scores.arrays is None or (names := scores.arrays.bundle(draw_bundle(draw))) is None:
         return
     for seed in seeds:
-        if (split := scores.arrays.bundle(splits.split_bundle(draw, seed))) is None:
+        if (split := scores.arrays.bundle(split_arrays.split_bundle(draw, seed))) is None:
             continue
-        sides = pd.Series(split[splits.RANDOM_SIDE if random else splits.SIDE]).map(_WORDS)
-        rows = {ROW: names[splits.ROW_NUMBERS], ID: names[splits.ROWS].astype(object)}
-        x, y = np.transpose(split[splits.EMBEDDING])
+        sides = pd.Series(split[split_arrays.RANDOM_SIDE if random else split_arrays.SIDE]).map(
+            _WORDS
+        )
+        rows = {ROW: names[split_arrays.ROW_NUMBERS], ID: names[split_arrays.ROWS].astype(object)}
+        x, y = np.transpose(split[split_arrays.EMBEDDING])
         places = {"x": x, "y": y} if embedding else {}
         yield pd.DataFrame({DRAW: int(draw), SEED: int(seed), **rows, SIDE: sides, **places})

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from seedtui.analysis import splits
+from seedtui import split_arrays
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context, Cost, Input, Job, Workers
 from seedtui.pipelines.learning import scaling
@@ -102,7 +102,7 @@ class UmapPipeline:
                 for name in names
             ),
             compare_on=tuple(f"{SHIFTED}_{name}" for name in names if name in _COMPARED_ON),
-            facts=splits.FACTS,
+            facts=split_arrays.FACTS,
             features=("umap_splits", "overlapping_draws") if self._subsets else ("umap_splits",),
         )
 
@@ -148,7 +148,7 @@ class UmapPipeline:
             shared = context.share(draw)
             for seed, of_seed in groupby(of_draw, key=lambda key: key.seed):
                 keys = list(of_seed)
-                stored = context.stored(splits.split_bundle(number, seed))
+                stored = context.stored(split_arrays.split_bundle(number, seed))
                 fits += stored is None
                 # A job past the first for each worker is asked for only when one has finished.
                 making = _COMPILING if fits <= context.workers else _SPLITTING
@@ -185,8 +185,10 @@ def _keep_rows(draw: Draw, context: Context) -> None:
     name = draw_bundle(draw.number)
     stored = context.stored(name)
     if stored is None:
-        context.keep(name, {splits.ROWS: draw.rows.ids, splits.ROW_NUMBERS: draw.rows.numbers})
-    elif not np.array_equal(stored[splits.ROW_NUMBERS], draw.rows.numbers):
+        context.keep(
+            name, {split_arrays.ROWS: draw.rows.ids, split_arrays.ROW_NUMBERS: draw.rows.numbers}
+        )
+    elif not np.array_equal(stored[split_arrays.ROW_NUMBERS], draw.rows.numbers):
         raise SeedtuiError(
             f"Draw {draw.number} no longer has the rows that its splits were made of, probably "
             "because RDKit or NumPy changed. Use the versions in run.json, or another --out."
