@@ -1,5 +1,6 @@
 """Reasons to trust a report's numbers less than they ask to be trusted."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,17 +19,33 @@ _FALSE_ALARMS = 0.01
 _FEWEST_FOR_SHAPE = 5
 _MOST_SUSPECTS = 10
 _LARGEST_TEST_SET = 20_000
+# Several paths' notes each open with their path's name.
+_ALARMING = re.compile(
+    r"(^|: )(Warning: |Not reproducible|This run is incomplete)"
+    r"|Are some in percent\?|If that marks a failure"
+)
+
+
+def is_caution(note: str) -> bool:
+    """Whether a reader's or a run's note is a reason to trust the numbers less."""
+    return _ALARMING.search(note) is not None
 
 
 def cautions(layout: Layout) -> Iterator[str]:
     if layout.values.size == 0:
         return
     yield from _seeds_do_nothing(layout)
+    yield from _copied_models(layout)
     yield from _copied_draws(layout)
     yield from _copied_seeds(layout)
     yield from _different_scales(layout)
     if "overlapping_draws" in layout.roles.features and len(layout.draws) > 1:
         yield "The draws overlap, as they share rows, so an interval over draws is optimistic."
+    if "folds_as_seeds" in layout.roles.features:
+        yield (
+            "Folds stand for seeds here. Cross-validation folds share training rows, so the "
+            "intervals are too narrow and the verdicts too sure."
+        )
     yield from _awkward_shapes(layout)
 
 
@@ -42,12 +59,25 @@ def _seeds_do_nothing(layout: Layout) -> Iterator[str]:
         return
     widest = np.fmax.reduce(layout.cells_by_model.max(layout.sample.spread), axis=0)
     constant = [model for model, spread in zip(layout.models, widest, strict=True) if spread == 0]
+    same = "Every seed gives identical scores" + " within a draw" * (len(layout.draws) > 1)
     if constant == [NO_ID]:
-        yield "Every seed gives identical scores: the pipeline probably ignores its seed."
+        yield f"{same}: the pipeline probably ignores its seed."
     elif constant:
+        yield f"{same} for {listed(constant)}: it is deterministic, or it ignores its seed."
+
+
+def _copied_models(layout: Layout) -> Iterator[str]:
+    scored = np.count_nonzero(layout.sample.present, axis=0) > 0
+    trials = layout.cells_by_model.sum(layout.cells.count(scored).astype(float))
+    alike: dict[bytes, list[str]] = {}
+    for index in np.flatnonzero(trials > 1) if len(layout.models) > 1 else []:
+        rows = layout.rows(model := layout.models[index])
+        alike.setdefault(layout.values[:, rows][:, scored[rows]].tobytes(), []).append(model)
+    if copies := [models for models in alike.values() if len(models) > 1]:
+        more = f", as in {counted(len(copies) - 1, 'other set')} of models" if copies[1:] else ""
         yield (
-            f"Every seed gives identical scores for {listed(constant)}: "
-            "it is deterministic, or it ignores its seed."
+            f"The scores of {listed(copies[0])} are identical in every trial{more}. They are "
+            "probably one model: check that the pipeline uses the model that it is given."
         )
 
 

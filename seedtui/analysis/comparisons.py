@@ -46,6 +46,16 @@ def compare_models(
     return _with_holm(findings, not_made)
 
 
+def in_leading_unit(layout: Layout) -> list[str]:
+    """The leading metric, and those that a gap shows to be in its unit. A margin is for these."""
+    alike = set(layout.compared_on[:1])
+    pairs = [{pair.held_out, pair.shifted} for pair in layout.roles.pairs if "gap" in pair.kinds]
+    # Once to reach a shifted score's held-out one, and again for that one's other partners.
+    for _ in range(2):
+        alike = alike.union(*(pair for pair in pairs if pair & alike))
+    return [name for name in layout.compared_on if name in alike]
+
+
 def holm(p_values: Floats, tests: int) -> Floats:
     """Holm's adjustment. Tests beyond those given count as having p = 1."""
     order = np.argsort(p_values, kind="stable")
@@ -61,16 +71,18 @@ def _differences(
     subjects = [Subject((layout.metric(name),), models) for name in layout.compared_on]
     judge = Judge(kind_named("difference"), matched, one_draw=len(layout.draws) == 1)
     chances = _chance_that_first_wins(matched)
+    with_margin = in_leading_unit(layout) if margin else []
     for column, finding in enumerate(judge.findings(subjects, decimals)):
         lead = (finding.estimate or 0) * matched.better[column, 0]
         left_out = matched.seeds[np.unique(matched.seed_codes[matched.unmatched[column]])]
+        has_margin = finding.metrics[0] in with_margin
         comparison = Comparison(
             better=None if lead == 0 else models[0] if lead > 0 else models[1],
             paired=bool(matched.paired[column, matched.n[column] > 0].all()),
             left_out=tuple(left_out),
             probability=None if finding.estimate is None else float(chances[column]),
             holm_p=None,
-            matters=_matters(finding.interval, margin) if margin else None,
+            matters=_matters(finding.interval, margin) if margin and has_margin else None,
             sentence="",
         )
         sentence = " ".join(_sentences(comparison, models, margin))

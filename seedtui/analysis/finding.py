@@ -78,7 +78,7 @@ class Comparison:
     """That the first model beats the second in one trial, with a tie as half."""
     holm_p: float | None
     matters: Literal["yes", "no", "unsettled"] | None
-    """Whether the interval lies beyond the margin or inside it. None without a margin."""
+    """Whether the interval lies beyond the margin or inside it. None if no margin applies."""
     sentence: str
 
 

@@ -16,7 +16,7 @@ class Options:
     """For the mean of one draw's seeds. Student's t stands in where a bootstrap cannot serve."""
 
     margin: float | None = None
-    """The largest difference between two models that would not matter."""
+    """The largest difference between two models that would not matter, on the leading metric."""
 
     pinned: str | None = None
     """Takes the place of the pinned seed that the scores name."""

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from seedtui.analysis import comparisons
-from seedtui.analysis.cautions import cautions
+from seedtui.analysis.balance import unequal_terms
+from seedtui.analysis.cautions import cautions, is_caution
 from seedtui.analysis.digits import listed, named
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.findings import (
@@ -53,7 +54,12 @@ def analyse(scores: Scores, options: Options | None = None) -> Report:
     pinned = Rows(Pinned) if seed is None else place_seed(layout, scores.table, seed)
     overall = summarise_over_draws(layout)
     metrics = leading_metrics(layout, pairs)
-    notes = [*scores.notes, *_left_out(options, differences), *_limits(layout)]
+    doubts = [note.removeprefix("Warning: ") for note in scores.notes if is_caution(note)]
+    doubts += [*unequal_terms(layout, trials, differences, overall), *cautions(layout)]
+    notes = [note for note in scores.notes if not is_caution(note)]
+    notes += [*_left_out(options, differences), *_limits(layout)]
+    if options.margin and differences:
+        notes += _reach_of_margin(layout)
     if seed is not None and len(pinned) == 0:
         notes.append(f"The pinned seed, {seed}, has no finished trial here.")
     return Report(
@@ -74,7 +80,7 @@ def analyse(scores: Scores, options: Options | None = None) -> Report:
         pinned_seed=seed,
         pinned=pinned,
         chance=by_chance(findings),
-        cautions=tuple(cautions(layout)),
+        cautions=tuple(doubts),
         notes=tuple(notes),
     )
 
@@ -127,6 +133,15 @@ def _left_out(options: Options, differences: Sequence[Finding]) -> Iterator[str]
     if alone:
         seeds = named("seed", *sorted(alone, key=natural_key))
         yield f"Left out of paired comparisons where only one of the models has a score: {seeds}."
+
+
+def _reach_of_margin(layout: Layout) -> Iterator[str]:
+    reached = comparisons.in_leading_unit(layout)
+    if others := [name for name in layout.compared_on if name not in reached]:
+        yield (
+            f"The margin applies to {listed(reached)}, and not to {listed(others)}, whose unit "
+            "may differ. To apply it to another metric, choose that one with --metric."
+        )
 
 
 def _limits(layout: Layout) -> Iterator[str]:

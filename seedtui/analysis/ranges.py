@@ -16,7 +16,7 @@ def range_sentence(overall: Overall, words: str, decimals: int, *, one_draw: boo
     if spread is None:
         return f"{text}, {seeds}" + ("" if one_draw else " a draw")
     if spread == 0:
-        return f"{text}, {seeds}, no variation"
+        return f"{text}, {seeds}, no variation" + ("" if one_draw else " within a draw")
     where = "" if one_draw else f"{named('draw', overall.widest_draw or '')}, the widest; "
     sd = number(overall.widest_sd, decimals)
     return f"{text}, {seeds} inside {number(spread, decimals)} ({where}SD {sd})"

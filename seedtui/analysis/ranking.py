@@ -33,7 +33,7 @@ def best_first(layout: Layout, rankings: Sequence[Ranking]) -> tuple[str, ...]:
 
 
 def _ranking(layout: Layout, task: str, column: int, models: Integers) -> Ranking:
-    means = layout.draw_means.mean[column, models]
+    means, shared_draws = _means_on_equal_terms(layout, column, models)
     merit = means * layout.better[column]
     order = np.argsort(-merit, kind="stable")
     steps_down = np.append(True, minus(merit[order][:-1], merit[order][1:]) != 0)
@@ -43,7 +43,21 @@ def _ranking(layout: Layout, task: str, column: int, models: Integers) -> Rankin
         Place(layout.models[models[i]], rank, float(means[i]), float(first[i]) if among else None)
         for i, rank in zip(order.tolist(), ranks.tolist(), strict=True)
     )
-    return Ranking(task, layout.metrics[column], tuple(places), among)
+    return Ranking(task, layout.metrics[column], tuple(places), among, shared_draws)
+
+
+def _means_on_equal_terms(
+    layout: Layout, column: int, models: Integers
+) -> tuple[Floats, int | None]:
+    """A model that lacks a hard draw would otherwise gain by it."""
+    owners = layout.cells_by_model.each(np.arange(len(layout.models)))
+    means, draws = layout.sample.mean[column], layout.draw_codes[layout.cells.starts]
+    entered = np.isin(owners, models) & ~np.isnan(means)
+    shared = np.bincount(draws[entered])[draws[entered]] == len(models)
+    if shared.all() or not shared.any():
+        return layout.draw_means.mean[column, models], None
+    table = means[entered][shared].reshape(len(models), -1)
+    return (table / table.shape[1]).sum(axis=1), table.shape[1]
 
 
 def _share_first(layout: Layout, column: int, models: Integers) -> tuple[Among | None, Floats]:

@@ -153,6 +153,8 @@ class Ranking:
     places: tuple[Place, ...]
     first_among: Literal["draws", "seeds", "picks"] | None
     """What `first` counts. Models without shared seeds meet in picks of one trial each."""
+    shared_draws: int | None = None
+    """If some model lacks a draw, how many all have. The means are then over those."""
 
 
 @dataclass(frozen=True)

@@ -43,19 +43,19 @@ class Writer:
         if evidence.verdict == "undefined":
             text = f"{self._words.undefined}: {self._why_undefined(matched, column)}."
         elif evidence.verdict == "one_draw":
-            text = f"{self._seen_once()}. {self._verdict()}."
+            text = f"{self._seen_once()}. {self._verdict(matched, column)}."
         elif len(evidence.signs) == 0:
             sizes = " and ".join(f"{s.n[column, 0]:,}" for s in (matched.first, matched.second))
             text = (
                 f"{self._claim(evidence.side)} by their means; {self._average()}, "
-                f"unpaired (Welch), over {sizes} seeds. {self._verdict()}."
+                f"unpaired (Welch), over {sizes} seeds. {self._verdict(matched, column)}."
             )
         else:
             unpaired = np.count_nonzero(~matched.paired[column] & (matched.n[column] > 1))
             joint = ", yet" if self._side() * evidence.side < 0 else ";"
             welch = f", unpaired (Welch) in {counted(int(unpaired), 'draw')}" if unpaired else ""
             average = f"{self._average()}{welch}{self._unbounded()}"
-            text = f"{self._count()}{joint} {average}. {self._verdict()}."
+            text = f"{self._count()}{joint} {average}. {self._verdict(matched, column)}."
         return f"{self._model}: {text}" if self._model else text
 
     def influence(self, seed: str, without: float) -> Influence:
@@ -147,11 +147,19 @@ class Writer:
         value = self._with_interval(effects.estimate[index], None if np.isnan(low) else (low, high))
         return f"{claim}: {words.quantity} is {value} over {counted(int(effects.n[index]), 'seed')}"
 
-    def _verdict(self) -> str:
+    def _verdict(self, matched: Matched, column: int) -> str:
         evidence = self._evidence
         if evidence.verdict == "holds" and len(evidence.signs) == 0:
             return "Their scores do not overlap"
-        text = VERDICT_WORDS[evidence.verdict].format(unit=self._unit)
+        by_seed = evidence.across == "seeds"
+        left_out = matched.unmatched[column] if by_seed else matched.n[column] == 0
+        is_partial = (
+            evidence.verdict == "holds" and len(self._subject.models) > 1 and left_out.any()
+        )
+        unit = f"shared {self._unit}" if is_partial else self._unit
+        text = VERDICT_WORDS[evidence.verdict].format(unit=unit)
+        if evidence.verdict == "unsettled" and evidence.n < FEWEST_TO_SETTLE:
+            text += f": a verdict needs at least {FEWEST_TO_SETTLE}"
         if evidence.verdict == "holds" and evidence.side > 0 and self._words.if_it_holds_positive:
             text += f": {self._words.if_it_holds_positive}"
         if evidence.verdict == "reverses":
@@ -174,7 +182,7 @@ class Writer:
         constant = [metric.words for metric, side in sides if not (side.spread[column] > 0).any()]
         if not constant:
             return "in each draw, a score has no variation or too few seeds"
-        return f"no variation in {listed(constant)}"
+        return f"no variation in {listed(constant)}" + " within a draw" * (len(matched.draws) > 1)
 
     def _with_interval(self, value: float, interval: Interval | None) -> str:
         if interval is None:

@@ -1,4 +1,4 @@
-"""The options that `view`, `report` and `check` give to the analysis."""
+"""The options that `view` and `report` give to the analysis."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -21,7 +21,8 @@ def analysis_options(command: Callable[..., None]) -> Callable[..., None]:
         "--margin",
         type=float,
         metavar="SIZE",
-        help="The largest difference between two models that would not matter.",
+        help="The largest difference between two models that would not matter, in the unit of "
+        "the leading metric.",
     )
     @wraps(command)
     def with_options(*args: Any, interval: Any, margin: float | None, **given: Any) -> None:
