@@ -53,6 +53,15 @@ def parse_claim(text: str) -> Claim:
     return _Parser(text.strip()).claim()
 
 
+def as_typed(name: str) -> str:
+    """The name as a claim must spell it."""
+    words = name.split(" ")
+    matches = map(_TOKEN.fullmatch, words)
+    if "on" not in words[1:] and all(match and match["word"] for match in matches):
+        return name
+    return '"' + name.replace('"', '""') + '"'
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text

@@ -7,10 +7,10 @@ from difflib import get_close_matches
 
 from seedtui.analysis import Finding, Report, analyse
 from seedtui.analysis.digits import listed
-from seedtui.claims.parsing import Claim
+from seedtui.claims.parsing import Claim, as_typed
 from seedtui.errors import SeedtuiError
 from seedtui.ids import NO_ID
-from seedtui.roles import Pair, PairKind
+from seedtui.roles import Pair, PairKind, Roles
 from seedtui.scores import DRAW, MODEL, SEED
 
 OF_ONE_METRIC = ("mean", "sd", "min", "max", "median", "spread", "n", "score")
@@ -35,8 +35,11 @@ class Actual:
 
 
 def actual_value(report: Report, claim: Claim) -> Actual:
-    if claim.quantity in ("", "difference"):
-        return _difference(report, claim)
+    if claim.quantity == "difference":
+        first, *others = found = differences(report, claim)
+        if others:
+            raise _must_choose([actual.in_unit_of or "" for actual in found], "metric")
+        return first
     quantity = one_of(claim.quantity, QUANTITIES, "quantity")
     if quantity in OF_TWO_METRICS:
         return _of_two_metrics(report, claim)
@@ -48,9 +51,7 @@ def one_of(name: str | None, known: Sequence[str], noun: str) -> str:
     if name is None and len(known) == 1:
         return known[0]
     if name is None:
-        raise SeedtuiError(
-            f"it must say which {noun}: {noun}={listed(known).replace(' and ', ' or ')}."
-        )
+        raise _must_choose(known, noun)
     if name in known:
         return name
     if len(alike := [one for one in known if one.casefold() == name.casefold()]) == 1:
@@ -58,8 +59,17 @@ def one_of(name: str | None, known: Sequence[str], noun: str) -> str:
     if list(known) in ([], [NO_ID]):
         raise SeedtuiError(f"these results name no {noun}, so leave out {name!r}.")
     close = get_close_matches(name, known[:5000], n=1)
-    fix = f"Did you mean {close[0]!r}?" if close else f"There are {listed(known, 14)}."
+    offered = close or known[:15]
+    fix = f"There are {listed([as_typed(one) for one in known], 14)}."
+    fix = f"Did you mean {close[0]!r}?" if close else fix
+    if any(as_typed(one) != one for one in offered):
+        fix += " Type the quotation marks too."
     raise SeedtuiError(f"there is no {noun} {name!r}. {fix}")
+
+
+def _must_choose(known: Sequence[str], noun: str) -> SeedtuiError:
+    choices = listed([as_typed(name) for name in known]).replace(" and ", " or ")
+    return SeedtuiError(f"it must say which {noun}: {noun}={choices}.")
 
 
 def _of_one_metric(report: Report, claim: Claim) -> Actual:
@@ -107,7 +117,8 @@ def _of_two_metrics(report: Report, claim: Claim) -> Actual:
     return Actual(value, finding.decimals, unit, finding)
 
 
-def _difference(report: Report, claim: Claim) -> Actual:
+def differences(report: Report, claim: Claim) -> list[Actual]:
+    """On the metric that the claim or the roles name, or else on each that both models have."""
     _allow(claim, (2,), ("metric", "draw"))
     if len(report.models) < 2:
         raise SeedtuiError(
@@ -118,8 +129,20 @@ def _difference(report: Report, claim: Claim) -> Actual:
     known = report.scores.roles.models
     if models[0] == models[1] or len({known[m].task for m in models if m in known}) > 1:
         raise SeedtuiError("it must name two different models of one task.")
-    leading = next((ranking.metric for ranking in report.rankings), None)
-    metric = _metric(report, claim.keywords.get("metric", leading))
+    if "metric" in claim.keywords:
+        metrics = [_metric(report, claim.keywords["metric"])]
+    else:
+        metrics = _deciding_metrics(report.scores.roles) or [_metric(report, None)]
+    found = [_difference(report, claim, models, metric) for metric in metrics]
+    return [actual for actual in found if actual.value is not None] or found[:1]
+
+
+def _deciding_metrics(roles: Roles) -> list[str]:
+    named = [*(pair.shifted for pair in roles.pairs), *roles.compare_on]
+    return named[:1] or [metric.name for metric in roles.metrics if metric.direction != "neither"]
+
+
+def _difference(report: Report, claim: Claim, models: tuple[str, ...], metric: str) -> Actual:
     by_name = tuple(sorted(models, key=report.scores.models.index))
     finding = _finding(report, "difference", (metric,), by_name)
     value = _estimate(finding, claim)

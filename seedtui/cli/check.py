@@ -78,7 +78,8 @@ def check(
             "These results have no finding to test. Add --shifted or --model-col, or a --claim."
         )
     ascii_only |= not terminal_is_utf8()
-    click.echo("\n".join(as_lines(outcomes, fail_on, colour=wants_colour(), ascii_only=ascii_only)))
+    lines = as_lines(report, outcomes, fail_on, colour=wants_colour(), ascii_only=ascii_only)
+    click.echo("\n".join(lines))
     if report.counts.finished < report.counts.trials:
         click.echo(f"Only {report.counts.finished:,} of {report.counts.trials:,} trials finished.")
     if any(outcome.fails(fail_on) for outcome in outcomes):

@@ -93,7 +93,7 @@ def test_an_undefined_value_fails():
 def test_greater_means_better_between_models():
     report = analyse(models(["score"], rf=[1, 2, 1, 2], ridge=[2, 3, 2, 3.1], knn=[0, 9, 1, 2]))
     sure, doubtful = outcome(report, "rf > ridge"), outcome(report, "rf > knn on score")
-    assert (sure.passed, sure.warning) == (True, "")
+    assert (sure.passed, sure.warnings) == (True, ())
     assert (doubtful.passed, doubtful.sign_changes) == (True, True)
     assert not outcome(report, "ridge > rf").passed
     assert outcome(report, "difference(ridge, rf) = 1.025").passed
