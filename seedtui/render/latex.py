@@ -9,6 +9,13 @@ from seedtui.render.blocks import Block, Entry, Heading, Hint, Paragraph, Table,
 from seedtui.render.characters import safe
 
 _ROWS_A_PAGE = 40
+_LINE = 345
+"""The points in a line of the class `article`."""
+_SIZES = (("footnotesize", 4.5, 4), ("footnotesize", 4.5, 2), ("scriptsize", 4.2, 2))
+"""A font size, the points that a character takes in it, and the padding of a cell."""
+_LONGEST_HEADING = 70
+_ROOMY_NAME = 16
+_NARROWEST_NAME = 8
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -78,18 +85,38 @@ def _lines(block: Block) -> Iterator[str]:
                 yield from _table(block, block.rows[start : start + _ROWS_A_PAGE])
 
 
+def _fitted(table: Table, rows: Sequence[Sequence[str] | str]) -> tuple[list[float], str, int]:
+    """The points at which each column folds (0 if it need not), the font size and the padding."""
+    cells = [[c.name for c in table.columns], *(row for row in rows if not isinstance(row, str))]
+    longest = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    names = [index for index, column in enumerate(table.columns) if column.is_text]
+    for size, character, padding in _SIZES:
+        lengths = list(longest)
+        room = (_LINE - 2 * padding * len(lengths)) / character
+        narrowest = _NARROWEST_NAME if size == _SIZES[-1][0] else _ROOMY_NAME
+        while sum(lengths) > room and (wide := [i for i in names if lengths[i] > narrowest]):
+            lengths[max(wide, key=lengths.__getitem__)] -= 1
+        if sum(lengths) <= room:
+            break
+    folds = zip(lengths, longest, strict=True)
+    return [kept * character * (kept < whole) for kept, whole in folds], size, padding
+
+
+def _folded(points: float) -> str:
+    return rf"p{{{points / _LINE:.3f}\linewidth}}"
+
+
 def _table(table: Table, rows: Sequence[Sequence[str] | str]) -> Iterator[str]:
     def line(cells: Iterable[str]) -> str:
         return " & ".join(cells) + r" \\"
 
     columns = table.columns
-    # A name folds when it is longer than the other columns leave room for.
-    room, folded = (48, r"p{.5\linewidth}") if len(columns) <= 4 else (24, r"p{.25\linewidth}")
-    layout = ""
-    for index, column in enumerate(columns):
-        longest = max((len(row[index]) for row in rows if not isinstance(row, str)), default=0)
-        layout += "r" if not column.is_text else "l" if longest <= room else folded
-    yield r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}"
+    widths, size, padding = _fitted(table, rows)
+    layout = "".join(
+        _folded(width) if width else "l" if column.is_text else "r"
+        for column, width in zip(columns, widths, strict=True)
+    )
+    yield rf"\begin{{center}}\{size}\setlength{{\tabcolsep}}{{{padding}pt}}"
     yield rf"\begin{{tabular}}{{{layout}}}"
     yield r"\toprule"
     if any(column.over for column in columns):
@@ -99,7 +126,8 @@ def _table(table: Table, rows: Sequence[Sequence[str] | str]) -> Iterator[str]:
     yield r"\midrule"
     for row in rows:
         if isinstance(row, str):
-            yield line([rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{escaped(row)}}}}}"])
+            across = _folded(0.9 * _LINE) if len(row) > _LONGEST_HEADING else "l"
+            yield line([rf"\multicolumn{{{len(columns)}}}{{{across}}}{{\emph{{{escaped(row)}}}}}"])
         else:
             yield line(map(escaped, row))
     yield r"\bottomrule"

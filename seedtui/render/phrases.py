@@ -13,6 +13,8 @@ METHOD_WORDS: dict[Method, str] = {
     "bca": "BCa bootstrap",
     "t": "Student's t",
 }
+# "Understates" would read as "makes smaller", which is wrong of a loss.
+EFFECT_WORDS = {"flatters": "flatters", "understates": "undersells", "neither": ""}
 FIRST_AMONG_WORDS = {
     "draws": "of the draws",
     "seeds": "of the shared seeds",
@@ -29,8 +31,10 @@ def counts_phrase(report: Report) -> str:
     counts = report.counts
     sizes = [counted(counts.models, "model")] if counts.models > 1 else []
     if counts.draws > 1:
-        sizes.append(counted(counts.draws, "draw"))
-    sizes.append(_seeds(report))
+        cells = len(report.summaries) // max(len(report.metrics), 1)
+        is_ragged = 0 < cells < counts.models * counts.draws
+        sizes.append("up to " * is_ragged + counted(counts.draws, "draw"))
+    sizes.append(_counted_span([counts.fewest_seeds, counts.most_seeds], _repeat(report)))
     trials = counted(counts.trials, "trial")
     if counts.finished < counts.trials:
         unfinished = {"failed": counts.failed, "missing": counts.missing}
@@ -74,16 +78,21 @@ def pinned_sentence(report: Report, pinned: Pinned) -> str:
     sds = f" ({number(abs(pinned.distance_in_sds), 1)} SD)" if pinned.distance_in_sds else ""
     side = "above" if pinned.distance > 0 else "below"
     text += f", {number(abs(pinned.distance), decimals)}{sds} {side} the mean"
-    return f"{text}." if pinned.effect == "neither" else f"{text}: it {pinned.effect}."
+    effect = EFFECT_WORDS[pinned.effect]
+    return f"{text}: it {effect} the model." if effect else f"{text}."
 
 
 def best_of_sentence(report: Report, overall: Overall) -> str:
     if overall.best_overstates is None:
         return ""
     amount = number(overall.best_overstates, report.decimals[overall.metric])
+    columns = report.summaries.columns
+    own = (columns["model"] == overall.model) & (columns["metric"] == overall.metric)
+    seeds = _counted_span(columns["n"][own & (columns["n"] > 1)].tolist(), _repeat(report))
+    is_lower = report.scores.roles.metric(overall.metric).direction == "lower"
     return (
-        f"Reporting the best of {_seeds(report)} would overstate {report.words(overall.metric)} "
-        f"by {amount}{'' if report.one_draw else ' on average'}."
+        f"Reporting the best of {seeds} would {'understate' if is_lower else 'overstate'} "
+        f"{report.words(overall.metric)} by {amount}{'' if report.one_draw else ' on average'}."
     )
 
 
@@ -100,7 +109,9 @@ def variance_sentence(report: Report, overall: Overall) -> str:
 def ranking_sentence(report: Report, ranking: Ranking) -> str:
     leaders = [place for place in ranking.places if place.rank == 1]
     task = f" for {ranking.task}" if ranking.task else ""
-    text = f"The best mean on {report.words(ranking.metric)}{task} is that of "
+    shared = ranking.shared_draws
+    over = f", over the {counted(shared, 'draw')} that all models have," if shared else ""
+    text = f"The best mean on {report.words(ranking.metric)}{task}{over} is that of "
     text += listed([place.model for place in leaders])
     if ranking.first_among is None or len(leaders) > 1:
         return f"{text}."
@@ -145,25 +156,36 @@ def easy_split_words(against: DistanceAgainstScore) -> str:
 
 def methods_sentence(report: Report) -> str:
     """What was varied, how often, and what ± and the intervals mean."""
-    counts = report.counts
+    counts, features, repeat = report.counts, report.scores.roles.features, _repeat(report)
+    sizes, draws = (
+        rows.columns["n"][rows.columns["n"] > 0].tolist()
+        for rows in (report.summaries, report.overall)
+    )
+    if not sizes:
+        return "No trial has a score."
+    each_draw = f"each of {_counted_span(draws, 'draw')}"
     if not report.seeds_varied:
-        each = "one trial" if report.one_draw else f"one trial on each of {counts.draws:,} draws"
-        text = f"No seeds were varied: each score rests on {each}"
-        return text + ("." if report.one_draw else f"; {_OVER_DRAWS}.")
-    varied = "random seed"
-    if "umap_splits" in report.scores.roles.features:
-        varied = "seed of the UMAP and KMeans split"
-    data = "one data set" if report.one_draw else f"each of {counts.draws:,} draws of the data"
+        text = "No seeds were varied: each score rests on one trial"
+        return text + ("." if report.one_draw else f" on {each_draw}; {_OVER_DRAWS}.")
+    varied = "The random seed was varied"
+    if "umap_splits" in features:
+        varied = "The seed of the UMAP and KMeans split was varied"
+    elif "folds_as_seeds" in features:
+        varied = "No seed was recorded, and cross-validation folds were treated as independent"
+    elif "no_seed_recorded" in features:
+        varied = "No seed was recorded, and repeats were treated as independent"
+    data = "one data set" if report.one_draw else f"{each_draw} of the data"
     models = " for each model" if counts.models > 1 else ""
-    text = f"The {varied} was varied, with n = {_seeds(report)}{models} on {data}"
-    if lost := counts.trials - counts.finished:
-        text += f" (leaving out {counted(lost, 'unfinished trial')})"
+    text = f"{varied}, with n = {_counted_span(sizes, repeat)}{models} on {data}"
+    lost = {"failed trial": counts.failed, "missing trial": counts.missing}
+    if parts := [counted(count, noun) for noun, count in lost.items() if count]:
+        text += f" (after leaving out {listed(parts)})"
     if not report.one_draw:
-        within = " A line or row about one draw gives the SD and interval over its seeds."
+        within = f" A line or row about one draw gives the SD and interval over its {repeat}s."
         return f"{text}; {_OVER_DRAWS}.{within}"
     used = set(report.summaries.columns["method"])
     methods = " or else ".join(words for name, words in METHOD_WORDS.items() if name in used)
-    text += "; ± is the standard deviation over seeds (divisor n − 1)"
+    text += f"; ± is the standard deviation over {repeat}s (divisor n − 1)"
     if methods:
         text += f"; a mean's 95% confidence interval is by {methods}"
     if any(finding.interval for finding in report.findings):
@@ -177,9 +199,17 @@ _OVER_DRAWS = (
 )
 
 
-def _seeds(report: Report) -> str:
-    fewest, most = report.counts.fewest_seeds, report.counts.most_seeds
-    return counted(most, "seed") if fewest == most else f"{fewest:,} to {most:,} seeds"
+def _repeat(report: Report) -> str:
+    """What a draw's trials differ in."""
+    features = report.scores.roles.features
+    if "folds_as_seeds" in features:
+        return "fold"
+    return "repeat" if "no_seed_recorded" in features else "seed"
+
+
+def _counted_span(counts: list[int], noun: str) -> str:
+    fewest, most = min(counts, default=0), max(counts, default=0)
+    return ("" if fewest == most else f"{fewest:,} to ") + counted(most, noun)
 
 
 def _count_span(low: int, high: int) -> str:

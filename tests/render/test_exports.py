@@ -86,6 +86,8 @@ def test_names_survive_a_markdown_parser(awkward):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
 def test_latex_compiles(awkward, tmp_path):
     body = awkward.render("latex") + seedtui.analyse("thornbury").render("latex", show="all")
+    wide = models(**{f"{name} on a data set": [10.1, 22.2, i] for i, name in enumerate("abc")})
+    body += seedtui.analyse(wide, margin=100).render("latex", show="all")
     opening = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "a.tex").write_text(f"{opening}\n{body}\\end{{document}}\n", encoding="ascii")
     command = [
@@ -97,6 +99,7 @@ def test_latex_compiles(awkward, tmp_path):
     ]
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert ended.returncode == 0, ended.stdout[-1000:]
+    assert "Overfull \\hbox" not in ended.stdout
 
 
 def test_the_public_report_gives_frames():

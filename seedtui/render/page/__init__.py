@@ -1,10 +1,12 @@
 """Which sections a page has, and in what order. Each section turns a View into blocks."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from seedtui.analysis.report import Part, Report
 from seedtui.render.blocks import Block, Heading, Paragraph, Space, Title
+from seedtui.render.numbers import listed
 from seedtui.render.page import (
     disagreement,
     findings,
@@ -62,7 +64,7 @@ def page(
         sections += [section for name, section in DETAILS.items() if name in details]
     elif "seeds" in details:
         sections.append(seeds.every_seed)
-    sections += [seeds.failures, _notes, _methods if as_document else _more]
+    sections += [seeds.failures, _notes, _methods if as_document else partial(_more, details)]
     view = View(report, full)
     return chain.from_iterable(section(view) for section in sections)
 
@@ -90,7 +92,15 @@ def _methods(view: View) -> Iterator[Block]:
     yield Paragraph(methods_sentence(view.report))
 
 
-def _more(view: View) -> Iterator[Block]:
-    if view.report.counts.finished:
+def _more(details: Sequence[str], view: View) -> Iterator[Block]:
+    given = {
+        "--list": "seeds" in details,
+        "--show all": set(DETAILS) <= {*details, "seeds"},
+        "--full": view.full,
+    }
+    options = listed([option for option, is_given in given.items() if not is_given])
+    if view.report.counts.finished and options:
         yield Space()
-        yield Paragraph("seedtui report has more: add --list, --show all or --full.", "quiet")
+        yield Paragraph(
+            f"seedtui report has more: add {options.replace(' and ', ' or ')}.", "quiet"
+        )

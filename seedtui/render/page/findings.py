@@ -51,7 +51,9 @@ def findings(view: View) -> Iterator[Block]:
     leading = [finding for finding in found if _leads(view, finding)]
     of_models = [finding for finding in leading if finding.comparison][:2]
     of_metrics = [finding for finding in leading if not finding.comparison][:MOST_IN_WORDS]
-    in_words = {finding.key for finding in of_models + of_metrics}
+    # Whatever tops the page is explained, and so are the first reversals.
+    on_top = found[:1] + [finding for finding in found[:2] if finding.verdict == "reverses"]
+    in_words = {finding.key for finding in on_top + of_models + of_metrics}
     flagged = [f for f in found if f.sign_changes and f.key not in in_words]
     in_a_line = {finding.key for finding in view.some(flagged, MOST_IN_A_LINE)}
     for finding in found:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from seedtui.render.blocks import Block, Column, Heading, Paragraph, Table
 from seedtui.render.numbers import named, number
 from seedtui.render.page.view import View
-from seedtui.render.phrases import best_of_sentence, pinned_sentence
+from seedtui.render.phrases import EFFECT_WORDS, best_of_sentence, pinned_sentence
 
 MOST_IN_WORDS = 2
 MOST_DRAWS = 10
@@ -16,7 +16,9 @@ def pinned(view: View) -> Iterator[Block]:
     if report.pinned_seed is None or len(report.pinned) == 0:
         return
     metrics = report.metrics if view.full else view.leading_metrics
-    models, draws = view.some(report.models, 6), view.some(report.draws, MOST_DRAWS)
+    has_seed = set(report.pinned.columns["model"])
+    with_seed = [model for model in report.models if model in has_seed]
+    models, draws = view.some(with_seed, 6), view.some(report.draws, MOST_DRAWS)
     found = [
         row
         for metric in metrics
@@ -43,14 +45,14 @@ def pinned(view: View) -> Iterator[Block]:
                     f"{'=' if row.ties else ''}{row.rank:,} of {row.of:,}",
                     number(row.distance, decimals, signed=True),
                     number(row.distance_in_sds, 1, signed=True),
-                    "" if row.effect == "neither" else row.effect,
+                    EFFECT_WORDS[row.effect],
                 ]
             )
         columns = [Column("" if report.one_draw else "draw", is_text=True)]
         columns += map(Column, ("score", "rank", "from the mean", "in SDs"))
         yield Table([*columns, Column("", is_text=True)], rows)
     yield from view.rest(len(report.draws), len(draws), "draw")
-    yield from view.rest(len(report.models), len(models), "model")
+    yield from view.rest(len(with_seed), len(models), "model")
     if overall := report.overall.get(models[0], view.leading_metrics[-1]):
         sentence = best_of_sentence(report, overall)
         yield Paragraph(sentence and view.of_model(models[0], sentence))
@@ -69,11 +71,11 @@ def best_seed(view: View) -> Iterator[Block]:
         for row in view.overall()
         if row.best_overstates is not None
     ]
-    yield Heading("What reporting the best seed would overstate")
+    yield Heading("How much reporting the best seed would flatter")
     if not rows:
         yield Paragraph("It needs two seeds, and a score that has a better end.")
         return
     shown = view.some(rows, 20)
-    by = "overstated by" if report.one_draw else "overstated, in a mean draw, by"
+    by = "flattered by" if report.one_draw else "flattered, on average, by"
     yield Table([Column("score", is_text=True), Column("mean"), Column(by)], shown)
     yield from view.rest(len(rows), len(shown), "score")
