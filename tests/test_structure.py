@@ -88,7 +88,7 @@ def commands(command=root_command, path=()):
             yield from commands(command.get_command(None, name), (*path, name))
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+@pytest.mark.parametrize("layer", sorted(MAY_IMPORT))
 def test_data_flows_one_way(layer):
     ours = [name for name in imports_under(ROOT / "seedtui" / layer) if name.startswith("seedtui.")]
     allowed = {layer, "__version__", *FOUNDATION, *MAY_IMPORT[layer]}
