@@ -34,7 +34,7 @@ def counts_phrase(report: Report) -> str:
         cells = len(report.summaries) // max(len(report.metrics), 1)
         is_ragged = 0 < cells < counts.models * counts.draws
         sizes.append("up to " * is_ragged + counted(counts.draws, "draw"))
-    sizes.append(_counted_span([counts.fewest_seeds, counts.most_seeds], _repeat(report)))
+    sizes.append(_counted_span([counts.fewest_seeds, counts.most_seeds], "seed"))
     trials = counted(counts.trials, "trial")
     if counts.finished < counts.trials:
         unfinished = {"failed": counts.failed, "missing": counts.missing}
