@@ -65,10 +65,8 @@ class Excerpt:
         separator = _SEPARATORS.get(path.suffix.lower())
         if separator and not self._columns:
             raise SeedtuiError("There is no table here. Save the words to a .txt file.")
-        if is_run(path.parent):
-            raise SeedtuiError(
-                f"{path.parent} is a run, which holds only its trials. Save elsewhere."
-            )
+        if run := next(filter(is_run, Path(os.path.realpath(path)).parents), None):
+            raise SeedtuiError(f"{run.name} is a run, which holds only its trials. Save elsewhere.")
         text = self.as_delimited(separator, exact=True) if separator else self.as_page()
         try:
             with path.open("x", encoding="utf-8", newline="") as file:

@@ -14,6 +14,7 @@ from seedtui.app.drawing.styles import NEGATIVE, PLAIN, POSITIVE
 from seedtui.app.tables.columns import Numbers, Words
 from seedtui.app.tables.filtering import matching
 from seedtui.app.tables.table import GAP, Table, window
+from seedtui.app.widgets.banner import Banner
 from seedtui.errors import SeedtuiError
 
 any_numbers = st.lists(st.floats(), min_size=1, max_size=30).map(np.array)
@@ -124,3 +125,11 @@ def test_filters(query, keys):
 def test_a_comparison_that_cannot_be_made_says_why(query, why):
     with pytest.raises(SeedtuiError, match=why):
         matching(TABLE, query)
+
+
+def test_the_banner_has_room_for_why_trials_failed():
+    banner = Banner()
+    banner.show_progress(f"10 of 14 trials finished, in runs/{'x' * 30}. 4 failed: exit status 3")
+    lines = ["".join(part.text for part in line) for line in banner.draw(80, 3)]
+    assert max(map(len, lines)) <= 80
+    assert "".join(lines).endswith("4 failed: exit status 3")

@@ -75,6 +75,12 @@ async def test_leaving_out_the_positive_draws_removes_the_flag_and_can_be_undone
         await user.see("without draw 4. Sign changes: 2")
 
 
+async def test_findings_cut_short_can_still_be_told_apart():
+    async with exploring("thornbury") as user:
+        await user.press("enter", "enter", "x", "1")
+        await user.see("What if: without seed 8. Sign", "…held out with", "…reliance with")
+
+
 async def test_everything_can_be_left_out():
     scores = scores_of(
         draw=[1, 1, 2, 2], seed=[1, 2, 1, 2], held_out=[1, 2, 3, 5], shifted=[2, 1, 1, 4]

@@ -57,6 +57,10 @@ async def test_saving_offers_a_free_name_and_spares_other_files_and_runs():
         await user.see("exists already")
         await save(user, "run/more.csv")
         await user.see("is a run")
+        Path("run/outputs").mkdir()
+        await save(user, "run/outputs/more.csv")
+        await user.see("is a run")
+    assert not list(Path("run").rglob("more.csv"))
     assert Path("run-findings.txt").read_text() == "mine"
     saved = Path("run-findings-2.txt").read_text()
     assert saved.startswith("The correlation of held out with shifted is negative in 3 draws")

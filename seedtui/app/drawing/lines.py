@@ -1,7 +1,10 @@
 """A line of styled text. All text enters through `ink`, which no markup or control code passes."""
 
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
+from os.path import commonprefix
 from typing import Literal
 
 from rich.cells import cell_len, set_cell_size
@@ -70,6 +73,21 @@ def shortened(text: str, width: int) -> str:
     half = (width - 1) // 2
     start, end = _beginning(text, width - 1 - half), _beginning(text[::-1], half)[::-1]
     return f"{start}…{end}"
+
+
+def shortened_apart(texts: Iterable[str], width: int) -> dict[str, str]:
+    """Names that a cut in the middle would make alike keep the part where they differ."""
+    short = {text: shortened(text, width) for text in texts}
+    alike = defaultdict(list)
+    for text, cut in short.items():
+        alike[cut].append(text)
+    for group in alike.values():
+        shared = commonprefix([_shown(text) for text in group])  # noqa: RUF071 (not paths)
+        start, word = _beginning(shared, width // 4), shared.rfind(" ") + 1
+        skipped = max(word, len(shared) - width // 4)
+        if len(group) > 1 and skipped > len(start):
+            short |= {text: f"{start}…{_shown(text)[skipped:]}" for text in group}
+    return short
 
 
 def wrap(text: str, width: int, style: Style = PLAIN) -> list[Line]:

@@ -23,7 +23,7 @@ Answer = tuple[str, str]
 
 _MEANINGS = {
     "seed_col": "{} is the seed",
-    "draw_col": "{} is the draw: a fold, a split or a data set",
+    "draw_col": "{} is the draw (fold, split, data)",
     "model_col": "{} tells models apart",
     "task_col": "{} is the task",
     "step_col": "{} is the training step",

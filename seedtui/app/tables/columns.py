@@ -14,7 +14,7 @@ from rich.style import Style
 
 from seedtui.analysis.digits import number, span
 from seedtui.analysis.groups import Floats
-from seedtui.app.drawing.lines import Line, cells_in, fit, ink, shortened
+from seedtui.app.drawing.lines import Line, cells_in, fit, ink, shortened, shortened_apart
 from seedtui.app.drawing.styles import ACCENT, FAINT, PLAIN
 from seedtui.ids import natural_key
 
@@ -114,6 +114,7 @@ class Words(Column):
     is_searched: bool = True
     numbers: Floats | None = None
     """What a filter compares, where the texts only spell it out: 3 for "3 of 20"."""
+    _cuts: dict[int, dict[str, str]] = field(default_factory=dict, init=False)
 
     @cached_property
     def order(self) -> Floats:
@@ -133,7 +134,14 @@ class Words(Column):
     def cell(self, row: int, width: int) -> Line:
         text = self.texts[row]
         style = self.styles if isinstance(self.styles, Style) else self.styles.get(text, PLAIN)
-        return fit(self.paint(text) if self.paint else [ink(shortened(text, width), style)], width)
+        return fit(self.paint(text) if self.paint else [ink(self._cut(text, width), style)], width)
+
+    def _cut(self, text: str, width: int) -> str:
+        if cells_in(text) <= width or len(self.texts) > _MOST_TO_MEASURE:
+            return shortened(text, width)
+        if width not in self._cuts:
+            self._cuts = {width: shortened_apart(self.texts, width)}
+        return self._cuts[width][text]
 
     def _widest_cell(self) -> int:
         if len(self.texts) > _MOST_TO_MEASURE:

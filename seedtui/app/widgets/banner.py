@@ -27,16 +27,18 @@ class Banner(Region):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        lines = [self._progress_line(width)] if self._progress else []
+        lines = self._progress_lines(width) if self._progress else []
         for words, style in (self._trouble, FLAG), (self._what_if, CURSOR + STRONG + ACCENT):
             for line in wrap(words, width - 2, style)[: _MOST_LINES if words else 0]:
                 lines.append(fit([ink(" ", style), *line], width, padding=style))
         return lines
 
-    def _progress_line(self, width: int) -> Line:
+    def _progress_lines(self, width: int) -> list[Line]:
+        if self._share is None:  # How a sweep ended, with the reason for its failures last.
+            return [[ink(" "), *line] for line in wrap(self._progress, width - 2)[:_MOST_LINES]]
         cells = min(width // 5, _LONGEST_BAR)
-        if self._share is None or cells + cells_in(self._progress) + 2 > width:
-            return [ink(f" {self._progress}")]
+        if cells + cells_in(self._progress) + 2 > width:
+            return [[ink(f" {self._progress}")]]
         done = int(self._share * cells)
         bar = [ink("█" * done, ACCENT), ink("·" * (cells - done), FAINT)]
-        return [ink(" "), *bar, ink(f" {self._progress}")]
+        return [[ink(" "), *bar, ink(f" {self._progress}")]]
