@@ -130,3 +130,12 @@ async def test_a_sweep_fills_the_screen_and_then_says_where_it_is():
     finally:
         may_start.set()
         live.stop()
+
+
+async def test_numbers_that_arrive_while_the_app_closes_are_dropped():
+    async with exploring("thornbury") as user:
+        await user.open_tab("Seeds")
+        run, shown = user.app.screen, user.app.screen.view.scene
+        await run.view.remove()  # Closing removes the widgets before it stops the screen.
+        run.take(run.snapshot)
+        assert run.view.scene is shown

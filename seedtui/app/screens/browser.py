@@ -84,7 +84,7 @@ class Browser(Page[None]):
 
     def choose(self, **changes: Any) -> None:
         self._choice = replace(self._choice, **changes)
-        if self.view and self.snapshot:
+        if self.view and self.view.is_attached and self.snapshot:  # Not while the app closes.
             self.view.show(Scene(self.snapshot, self._choice))
             if self.snapshot.whole.counts.finished:
                 self._hold_still(self.view.scene)
