@@ -4,6 +4,7 @@ import inspect
 import pytest
 
 from seedtui.app.drawing.lines import use_ascii
+from tests.app.driving import PATIENCE
 
 
 def pytest_pyfunc_call(pyfuncitem):
@@ -11,7 +12,8 @@ def pytest_pyfunc_call(pyfuncitem):
     if not inspect.iscoroutinefunction(pyfuncitem.obj):
         return None
     names = inspect.signature(pyfuncitem.obj).parameters
-    asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}))
+    test = pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names})
+    asyncio.run(asyncio.wait_for(test, PATIENCE + 10))  # An app that hangs must fail, not stall.
     return True
 
 

@@ -17,7 +17,7 @@ from seedtui.readers import roles_from_names
 from seedtui.scores import Scores
 
 SMALL, LARGE = (80, 24), (160, 48)
-PATIENCE = 300
+PATIENCE = 120
 
 
 class User:
