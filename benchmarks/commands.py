@@ -77,6 +77,7 @@ def run_and_report(options, scratch):
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An install has bytecode, as the peers do.
     print_machine()
     with tempfile.TemporaryDirectory() as scratch:
         start_up(scratch)

@@ -121,7 +121,7 @@ def default_sweep(scratch):
     }
     for peer in ("JAX", "plain numba"):
         check_agreement(peer, ways[peer](), ours(5, scratch))
-    seconds = best_seconds(ways, 4)
+    seconds = best_seconds(ways, 10)
     print(f"  seedtui takes {seconds['seedtui'] * 1000:.0f} ms")
     print_ratio("  faster than JAX", seconds["JAX"] / seconds["seedtui"], at_least=10)
     print_ratio("  faster than plain numba", seconds["plain numba"] / seconds["seedtui"])

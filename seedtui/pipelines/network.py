@@ -92,5 +92,6 @@ def in_lane_order(keys: Sequence[TrialKey], draws_together: int = 4) -> list[Tri
     Lanes with one seed share their shuffles, and a few draws' rows still fit in the cache.
     """
     draws = sorted({key.draw for key in keys})
-    tile = {draw: index // draws_together for index, draw in enumerate(draws)}
+    last = max(len(draws) // draws_together - 1, 0)  # It takes the draws that are left over.
+    tile = {draw: min(index // draws_together, last) for index, draw in enumerate(draws)}
     return sorted(keys, key=lambda key: (tile[key.draw], key.seed, key.draw))
