@@ -6,6 +6,7 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numba
 import numpy as np
@@ -40,6 +41,14 @@ def ours(draws, scratch, jobs=CORES):
     grid = Grid(tuple(range(1, draws + 1)), tuple(SEEDS.tolist()))
     Sweep(Thornbury(), grid, folder, SweepOptions(jobs=jobs)).run()
     return folder
+
+
+def ours_unstored(draws):
+    """Data, training and scoring, which is all that the peers do."""
+    grid = Grid(tuple(range(1, draws + 1)), tuple(SEEDS.tolist()))
+    jobs = Thornbury().jobs(list(grid), SimpleNamespace(workers=CORES))
+    with ThreadPoolExecutor(CORES) as threads:
+        return list(threads.map(lambda job: job.function(*job.arguments), jobs))
 
 
 def worlds(draws):
@@ -89,7 +98,7 @@ def scikit_learn_seconds(models):
     return seconds * SCHEDULE.epochs * models / CORES
 
 
-def best_layout(way, batches, threads):
+def best_layout(way, batches, threads, repeats=3):
     """Try each batch size and memory layout on a short schedule."""
     layouts = [
         {"batch": b, "axis": axis, "threads": t}
@@ -97,7 +106,7 @@ def best_layout(way, batches, threads):
         for axis in (0, -1)
         for t in threads
     ]
-    seconds = best_seconds({k: partial(way, **layout) for k, layout in enumerate(layouts)}, 3)
+    seconds = best_seconds({k: partial(way, **layout) for k, layout in enumerate(layouts)}, repeats)
     best = layouts[min(seconds, key=seconds.get)]
     print(f"  JAX is fastest with {best}")
     return best
@@ -115,7 +124,8 @@ def default_sweep(scratch):
     short = Schedule(3, 0.08, 2e-4, "log")
     layout = best_layout(partial(with_jax, 5, short), (25, 50, 100), {1, CORES})
     ways = {
-        "seedtui": partial(ours, 5, scratch),
+        "seedtui": partial(ours_unstored, 5),
+        "stored": partial(ours, 5, scratch),
         "JAX": partial(with_jax, 5, **layout),
         "plain numba": partial(with_plain_numba, 5),
     }
@@ -124,6 +134,7 @@ def default_sweep(scratch):
     seconds = best_seconds(ways, 10)
     print(f"  seedtui takes {seconds['seedtui'] * 1000:.0f} ms")
     print_ratio("  faster than JAX", seconds["JAX"] / seconds["seedtui"], at_least=10)
+    print_ratio("  the same, with only seedtui storing its run", seconds["JAX"] / seconds["stored"])
     print_ratio("  faster than plain numba", seconds["plain numba"] / seconds["seedtui"])
     print_ratio(
         "  faster than scikit-learn (scaled up)", scikit_learn_seconds(100) / seconds["seedtui"]
@@ -133,14 +144,14 @@ def default_sweep(scratch):
 def long_sweep(scratch):
     print("Thornbury, 200 draws x 20 seeds")
     trial = partial(with_jax, 200, Schedule(2, 0.08, 2e-4, "log"))
-    batches = (100, 200, 500, 1000, 2000, 4000)
+    batches = (100, 200, 1000, 4000)
     ways = {
         "seedtui": partial(ours, 200, scratch),
         "one core": partial(on_one_core, partial(ours, 200, scratch, jobs=1)),
     }
     peers = {
-        "JAX": partial(with_jax, 200, **best_layout(trial, batches, [1])),
-        "threaded": partial(with_jax, 200, **best_layout(trial, batches[:-1], [CORES])),
+        "JAX": partial(with_jax, 200, **best_layout(trial, batches, [1], 2)),
+        "threaded": partial(with_jax, 200, **best_layout(trial, batches[:-1], [CORES], 2)),
     }
     seconds = best_seconds(ways | peers, 2)
     seconds |= {name: min(seconds[name], more) for name, more in best_seconds(ways, 3).items()}

@@ -25,30 +25,34 @@ MAX_CELLS = 2**32
 """Row offsets are 32 bits."""
 
 
-def blocks(count: int) -> Iterator[NDArray[np.intp]]:
-    """The network in each lane of each block. Spare lanes repeat the last network."""
-    for first in range(0, count, LANES):
-        yield np.minimum(np.arange(first, first + LANES), count - 1)
+def blocks(count: int, together: int = 1) -> Iterator[NDArray[np.intp]]:
+    """The network in each lane, `together` blocks at a time. Spare lanes repeat the last one."""
+    lanes = np.minimum(np.arange(-(-count // LANES) * LANES), count - 1)
+    for first in range(0, count, together * LANES):
+        yield lanes[first : first + together * LANES]
 
 
-def pack_block(
+def pack_blocks(
     networks: Networks, lanes: NDArray[np.intp]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Weights as (groups, inputs + 2, GROUP, LANES), and the output biases.
+    """Weights as (blocks, groups, inputs + 2, GROUP, LANES), and the output biases.
 
     The units that fill up the last group have zero weights, so no gradient ever moves them.
     """
     _, hidden, per_unit = networks.units.shape
-    groups = -(-hidden // GROUP)
-    padded = np.zeros((LANES, groups * GROUP, per_unit), np.float32)
+    count, groups = len(lanes) // LANES, -(-hidden // GROUP)
+    padded = np.zeros((len(lanes), groups * GROUP, per_unit), np.float32)
     padded[:, :hidden] = networks.units[lanes]
-    weights = aligned_zeros(groups, per_unit, GROUP, LANES)
-    weights[:] = padded.reshape(LANES, groups, GROUP, per_unit).transpose(1, 3, 2, 0)
-    return weights, networks.output_bias[lanes].astype(np.float32)
+    weights = aligned_zeros(count, groups, per_unit, GROUP, LANES)
+    weights[:] = padded.reshape(count, LANES, groups, GROUP, per_unit).transpose(0, 2, 4, 3, 1)
+    output_bias = aligned_zeros(len(lanes))
+    output_bias[:] = networks.output_bias[lanes]
+    return weights, output_bias
 
 
 def unpack_units(weights: NDArray[np.float32], hidden: int) -> NDArray[np.float32]:
-    return weights.transpose(3, 0, 2, 1).reshape(LANES, -1, weights.shape[1])[:, :hidden]
+    count, _, per_unit = weights.shape[:3]
+    return weights.transpose(0, 4, 1, 3, 2).reshape(count * LANES, -1, per_unit)[:, :hidden]
 
 
 def pack_rows(
@@ -74,12 +78,12 @@ def pack_rows(
 def fetch_rows(
     table: NDArray[np.float32],
     starts: NDArray[np.uint32],
-    step: int,
+    first: int,
     scale: float,
     out: NDArray[np.float32],
     at: int,
 ) -> None:
-    """Put the rows at `starts[:, step]`, times `scale`, into `out` at `at`: one vector a column."""
+    """Put the listed row of each lane, times `scale`, into `out` at `at`: a vector a column."""
     for column in range(0, table.shape[2], 4):
-        columns = load_columns(table, column, starts, step, LISTED_ROWS, LANES)
+        columns = load_columns(table, column, starts, first, LISTED_ROWS, LANES)
         store(out, at + column * LANES, columns * scale)

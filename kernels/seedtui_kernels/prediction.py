@@ -11,7 +11,7 @@ from seedtui_kernels.lanes import (
     WIDTH,
     blocks,
     fetch_rows,
-    pack_block,
+    pack_blocks,
     pack_rows,
 )
 from seedtui_kernels.networks import Networks
@@ -28,7 +28,7 @@ def predict(
     row = aligned_zeros(table.shape[2], LANES)
     starts = np.zeros((LANES, LISTED_ROWS), np.uint32)
     for lanes in blocks(len(networks)):
-        _predict(*pack_block(networks, lanes), table, set_starts[lanes], starts, row, by_row)
+        _predict(*pack_blocks(networks, lanes), table, set_starts[lanes], starts, row, by_row)
         outputs[lanes] = by_row.T
     return outputs
 
@@ -52,7 +52,7 @@ def _predict(
     row: NDArray[np.float32],
     out: NDArray[np.float32],
 ) -> None:
-    inputs = weights.shape[1] - 2
+    groups, inputs = weights.shape[1], weights.shape[2] - 2
     for index in range(table.shape[1]):
         step = index % LISTED_ROWS
         if step == 0:
@@ -61,7 +61,7 @@ def _predict(
                     starts[lane, ahead] = set_starts[lane] + (index + ahead) * table.shape[2]
         fetch_rows(table, starts, step, 1.0, row, 0)
         total = zeros(WIDTH)
-        for group in range(len(weights)):
+        for group in range(groups):
             first_at = group * (inputs + 2) * WIDTH
             summed = load(weights, first_at + inputs * WIDTH, WIDTH)
             for column in range(inputs):

@@ -15,7 +15,7 @@ from seedtui_kernels.lanes import (
     WIDTH,
     blocks,
     fetch_rows,
-    pack_block,
+    pack_blocks,
     pack_rows,
     unpack_units,
 )
@@ -27,6 +27,7 @@ Loss = Literal["log", "squared"]
 """Log loss on the output as a logit, or half the squared error."""
 
 _WEIGHT_UPDATES_PER_CALL = 20_000_000  # Some 50 ms: Ctrl-C has to wait for a call to return.
+_MOST_WEIGHTS_TO_PAIR = 100  # Two blocks of more would crowd the first cache.
 _NEGLIGIBLE_WEIGHT = 1e-12  # Left to decay, it would become denormal and slow every step.
 
 
@@ -64,18 +65,24 @@ def train(
     stretch = LISTED_ROWS - 1 if shrinkage * LISTED_ROWS < 0.5 else max(1, int(0.5 / shrinkage))
     factors = _step_factors(schedule.learning_rate, 1.0 - shrinkage, stretch)
     stretches = schedule.epochs * -(-rows // stretch)
-    per_call = max(1, _WEIGHT_UPDATES_PER_CALL // (networks.weight_count * min(stretch, rows)))
+    # With two blocks taking turns, one computes while the other waits for its output.
+    together = 2 if networks.weight_count <= _MOST_WEIGHTS_TO_PAIR else 1
+    updates = together * networks.weight_count * min(stretch, rows)
+    per_call = max(1, _WEIGHT_UPDATES_PER_CALL // updates)
 
     trained = Networks(np.empty_like(networks.units), np.empty_like(networks.output_bias))
-    for lanes in blocks(len(networks)):
-        weights, output_bias = pack_block(networks, lanes)
+    for lanes in blocks(len(networks), together):
+        weights, output_bias = pack_blocks(networks, lanes)
         distinct, order_of_lane = np.unique(streams[lanes].astype(np.int64), return_inverse=True)
         orders = np.tile(np.arange(rows, dtype=np.uint32), (len(distinct), 1))
         scratch = (
             np.empty(rows, np.uint32),
-            np.zeros((LANES, LISTED_ROWS), np.uint32),
-            aligned_zeros(2, table.shape[2], LANES),
-            aligned_zeros(len(weights), WIDTH),
+            np.zeros((len(lanes), LISTED_ROWS), np.uint32),
+            (
+                aligned_zeros(2, len(weights), table.shape[2], LANES),
+                aligned_zeros(*weights.shape[:2], WIDTH),
+                aligned_zeros(len(lanes)),
+            ),
         )
         for first in range(0, stretches, per_call):
             between_calls()
@@ -109,17 +116,17 @@ _Rows = NDArray[np.uint32]
 
 @kernel
 def _train_stretches(
-    block: tuple[_Floats, _Floats],
+    packed: tuple[_Floats, _Floats],
     data: tuple[_Floats, NDArray[np.int64]],
     shuffles: tuple[_Rows, NDArray[np.intp], NDArray[np.int64], int],
     span: tuple[int, int, int],
     descent: tuple[_Floats, bool],
-    scratch: tuple[_Rows, _Rows, _Floats, _Floats],
+    scratch: tuple[_Rows, _Rows, tuple[_Floats, _Floats, _Floats]],
 ) -> None:
     table, set_starts = data
     orders, order_of_lane, streams, stream_position = shuffles
     first, stop, stretch = span
-    swaps, starts, recent_rows, activations = scratch
+    swaps, starts, memory = scratch
     _, rows, columns = table.shape
     per_epoch = (rows + stretch - 1) // stretch
 
@@ -129,80 +136,88 @@ def _train_stretches(
             for k in range(len(streams)):
                 shuffle(orders[k], streams[k], stream_position + epoch * (rows - 1), swaps)
         steps = min(stretch, rows - first_row)
-        for lane in range(LANES):
+        for lane in range(len(starts)):
             order, set_start = orders[order_of_lane[lane], first_row:], set_starts[lane]
             for step in range(steps):
                 starts[lane, step] = set_start + order[step] * columns
             starts[lane, steps] = set_start  # Any row will do for the pass that only updates.
-        _descend(block, table, starts, steps, descent, recent_rows, activations)
+        _descend(packed, table, starts, steps, descent, memory)
 
 
 @helper
 def _descend(
-    block: tuple[_Floats, _Floats],
+    packed: tuple[_Floats, _Floats],
     table: _Floats,
     starts: _Rows,
     steps: int,
     descent: tuple[_Floats, bool],
-    recent_rows: _Floats,
-    activations: _Floats,
+    memory: tuple[_Floats, _Floats, _Floats],
 ) -> None:
     """Take `steps` steps. Two rearrangements leave two multiply-adds for each weight.
 
     Each pass over the weights applies the previous row's update and feeds the next row forward.
     And decay shrinks one shared `scale`: a true weight is the stored one times `scale`.
     """
-    weights, output_bias = block
+    weights, output_bias = packed
     factors, is_log_loss = descent
-    inputs = weights.shape[1] - 2
-    this_row, last_row = 0, table.shape[2] * LANES
-    bias = load(output_bias, 0, LANES)
-    push = zeros(LANES)  # The last row's error, times -learning_rate / scale.
+    recent_rows, activations, pushes = memory
+    count, groups, inputs = weights.shape[0], weights.shape[1], weights.shape[2] - 2
+    row_size = table.shape[2] * LANES
+    these_rows, last_rows = 0, count * row_size
+    for block in range(count):
+        store(pushes, block * LANES, zeros(LANES))
 
     for step in range(steps + 1):
-        fetch_rows(table, starts, step, factors[step, _SCALE], recent_rows, this_row)
-        total = zeros(WIDTH)
-        for group in range(len(weights)):
-            first_at = group * (inputs + 2) * WIDTH
-            bias_at = first_at + inputs * WIDTH
-            output_at = bias_at + WIDTH
+        scale = factors[step, _SCALE]
+        for block in range(count):
+            this_row, last_row = these_rows + block * row_size, last_rows + block * row_size
+            fetch_rows(
+                table, starts, block * LANES * LISTED_ROWS + step, scale, recent_rows, this_row
+            )
+            push = load(pushes, block * LANES, LANES)  # The last error, times -rate / scale.
+            total = zeros(WIDTH)
+            for group in range(block * groups, (block + 1) * groups):
+                first_at = group * (inputs + 2) * WIDTH
+                bias_at = first_at + inputs * WIDTH
+                output_at = bias_at + WIDTH
 
-            activation = load(activations, group * WIDTH, WIDTH)
-            output_weight = load(weights, output_at, WIDTH)
-            pull = output_weight * fma(activation * -1.0, activation, 1.0) * push
-            output_weight = fma(activation, push, output_weight)
-            store(weights, output_at, output_weight)
-            summed = fma(pull, factors[step, _BIAS_PULL], load(weights, bias_at, WIDTH))
-            store(weights, bias_at, summed)
-            for column in range(inputs):
-                at = first_at + column * WIDTH
-                last_input = load(recent_rows, last_row + column * LANES, LANES)
-                weight = fma(pull, last_input, load(weights, at, WIDTH))
-                store(weights, at, weight)
-                summed = fma(weight, load(recent_rows, this_row + column * LANES, LANES), summed)
+                activation = load(activations, group * WIDTH, WIDTH)
+                output_weight = load(weights, output_at, WIDTH)
+                pull = output_weight * fma(activation * -1.0, activation, 1.0) * push
+                output_weight = fma(activation, push, output_weight)
+                store(weights, output_at, output_weight)
+                summed = fma(pull, factors[step, _BIAS_PULL], load(weights, bias_at, WIDTH))
+                store(weights, bias_at, summed)
+                for column in range(inputs):
+                    at = first_at + column * WIDTH
+                    last_input = load(recent_rows, last_row + column * LANES, LANES)
+                    this_input = load(recent_rows, this_row + column * LANES, LANES)
+                    weight = fma(pull, last_input, load(weights, at, WIDTH))
+                    store(weights, at, weight)
+                    summed = fma(weight, this_input, summed)
 
-            activation = tanh(summed)
-            store(activations, group * WIDTH, activation)
-            total = fma(activation, output_weight, total)
-        if step == steps:
-            break
+                activation = tanh(summed)
+                store(activations, group * WIDTH, activation)
+                total = fma(activation, output_weight, total)
+            if step == steps:
+                continue
 
-        output = fma(add_halves(add_halves(total)), factors[step, _SCALE], bias)
-        prediction = sigmoid(output) if is_log_loss else output
-        target = load(recent_rows, this_row + inputs * LANES, LANES)
-        error = fma(target, factors[step, _TARGET], prediction)
-        bias = fma(error, factors[step, _BIAS_PUSH], bias)
-        push = error * factors[step, _PUSH]
-        this_row, last_row = last_row, this_row
+            bias = load(output_bias, block * LANES, LANES)
+            output = fma(add_halves(add_halves(total)), scale, bias)
+            prediction = sigmoid(output) if is_log_loss else output
+            target = load(recent_rows, this_row + inputs * LANES, LANES)
+            error = fma(target, factors[step, _TARGET], prediction)
+            store(output_bias, block * LANES, fma(error, factors[step, _BIAS_PUSH], bias))
+            store(pushes, block * LANES, error * factors[step, _PUSH])
+        these_rows, last_rows = last_rows, these_rows
 
-    store(output_bias, 0, bias)
     _apply_scale(weights, factors[steps, _SCALE])
 
 
 @helper
 def _apply_scale(weights: _Floats, scale: float) -> None:
-    groups, per_unit = weights.shape[:2]
-    for vector in range(groups * per_unit):
+    per_unit = weights.shape[2]
+    for vector in range(weights.size // WIDTH):
         is_bias = vector % per_unit == per_unit - 2
         scaled = load(weights, vector * WIDTH, WIDTH) * (1.0 if is_bias else scale)
         store(weights, vector * WIDTH, zero_below(scaled, _NEGLIGIBLE_WEIGHT))

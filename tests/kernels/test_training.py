@@ -82,6 +82,7 @@ def test_a_network_does_not_depend_on_its_neighbours_or_its_lane():
     streams = [*range(100, 121), 5, 5]
     crowded = fit(table, targets, [1] * 21 + [0, 1], streams)
     assert np.array_equal(crowded.units[21], alone.units[0])
+    assert crowded.output_bias[21] == alone.output_bias[0]
     assert crowded.diverged.tolist() == [True] * 21 + [False, True]
 
 
