@@ -65,5 +65,5 @@ def test_two_seeds_are_told_the_minimum():
 
 def test_the_footer_offers_only_what_was_not_given():
     report = seedtui.analyse(scores_of(score=[1, 2, 4]), interval="t")
-    assert report.render(show="all").endswith("add --list or --full.\n")
-    assert "has more" not in report.render(show=["all", "seeds"], full=True)
+    assert report.render(show="all").endswith("seedtui report --list or --full.\n")
+    assert "For more" not in report.render(show=["all", "seeds"], full=True)

@@ -102,5 +102,5 @@ def _more(details: Sequence[str], view: View) -> Iterator[Block]:
     if view.report.counts.finished and options:
         yield Space()
         yield Paragraph(
-            f"seedtui report has more: add {options.replace(' and ', ' or ')}.", "quiet"
+            f"For more, give seedtui report {options.replace(' and ', ' or ')}.", "quiet"
         )
