@@ -17,6 +17,10 @@ LANES = 16
 GROUP = 4
 WIDTH = GROUP * LANES
 
+FEW_LANES = 4
+"""A narrow block, for the last few networks. It does the same arithmetic in half the time."""
+FEW_WIDTH = GROUP * FEW_LANES
+
 LISTED_ROWS = 272
 """Row offsets listed for each lane at once: few enough to stay in the first cache, and not a
 power of two, which would put every lane's list in the same cache sets."""
@@ -25,34 +29,38 @@ MAX_CELLS = 2**32
 """Row offsets are 32 bits."""
 
 
-def blocks(count: int, together: int = 1) -> Iterator[NDArray[np.intp]]:
+def blocks(count: int, together: int = 1, narrow: bool = False) -> Iterator[NDArray[np.intp]]:
     """The network in each lane, `together` blocks at a time. Spare lanes repeat the last one."""
-    lanes = np.minimum(np.arange(-(-count // LANES) * LANES), count - 1)
-    for first in range(0, count, together * LANES):
+    few = count % LANES if narrow and count % LANES <= FEW_LANES else 0
+    lanes = np.minimum(np.arange(-(-(count - few) // LANES) * LANES), count - 1)
+    for first in range(0, len(lanes), together * LANES):
         yield lanes[first : first + together * LANES]
+    if few:
+        yield np.minimum(np.arange(FEW_LANES) + len(lanes), count - 1)
 
 
 def pack_blocks(
     networks: Networks, lanes: NDArray[np.intp]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Weights as (blocks, groups, inputs + 2, GROUP, LANES), and the output biases.
+    """Weights as (blocks, groups, inputs + 2, GROUP, lanes), and the output biases.
 
     The units that fill up the last group have zero weights, so no gradient ever moves them.
     """
     _, hidden, per_unit = networks.units.shape
-    count, groups = len(lanes) // LANES, -(-hidden // GROUP)
+    size = min(len(lanes), LANES)
+    count, groups = len(lanes) // size, -(-hidden // GROUP)
     padded = np.zeros((len(lanes), groups * GROUP, per_unit), np.float32)
     padded[:, :hidden] = networks.units[lanes]
-    weights = aligned_zeros(count, groups, per_unit, GROUP, LANES)
-    weights[:] = padded.reshape(count, LANES, groups, GROUP, per_unit).transpose(0, 2, 4, 3, 1)
+    weights = aligned_zeros(count, groups, per_unit, GROUP, size)
+    weights[:] = padded.reshape(count, size, groups, GROUP, per_unit).transpose(0, 2, 4, 3, 1)
     output_bias = aligned_zeros(len(lanes))
     output_bias[:] = networks.output_bias[lanes]
     return weights, output_bias
 
 
 def unpack_units(weights: NDArray[np.float32], hidden: int) -> NDArray[np.float32]:
-    count, _, per_unit = weights.shape[:3]
-    return weights.transpose(0, 4, 1, 3, 2).reshape(count * LANES, -1, per_unit)[:, :hidden]
+    count, _, per_unit, _, size = weights.shape
+    return weights.transpose(0, 4, 1, 3, 2).reshape(count * size, -1, per_unit)[:, :hidden]
 
 
 def pack_rows(
@@ -82,8 +90,9 @@ def fetch_rows(
     scale: float,
     out: NDArray[np.float32],
     at: int,
+    lanes: int,
 ) -> None:
     """Put the listed row of each lane, times `scale`, into `out` at `at`: a vector a column."""
     for column in range(0, table.shape[2], 4):
-        columns = load_columns(table, column, starts, first, LISTED_ROWS, LANES)
-        store(out, at + column * LANES, columns * scale)
+        columns = load_columns(table, column, starts, first, LISTED_ROWS, lanes)
+        store(out, at + column * lanes, columns * scale)

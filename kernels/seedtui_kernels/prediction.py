@@ -59,7 +59,7 @@ def _predict(
             for lane in range(LANES):
                 for ahead in range(LISTED_ROWS):
                     starts[lane, ahead] = set_starts[lane] + (index + ahead) * table.shape[2]
-        fetch_rows(table, starts, step, 1.0, row, 0)
+        fetch_rows(table, starts, step, 1.0, row, 0, LANES)
         total = zeros(WIDTH)
         for group in range(groups):
             first_at = group * (inputs + 2) * WIDTH

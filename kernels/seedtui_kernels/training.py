@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from seedtui_kernels.activation import sigmoid, tanh
 from seedtui_kernels.compiling import helper, kernel
 from seedtui_kernels.lanes import (
+    FEW_LANES,
+    FEW_WIDTH,
     LANES,
     LISTED_ROWS,
     WIDTH,
@@ -21,13 +23,24 @@ from seedtui_kernels.lanes import (
 )
 from seedtui_kernels.networks import Networks
 from seedtui_kernels.streams import shuffle
-from seedtui_kernels.vectors import add_halves, aligned_zeros, fma, load, store, zero_below, zeros
+from seedtui_kernels.vectors import (
+    add_halves,
+    aligned_zeros,
+    fma,
+    load,
+    prefetch,
+    store,
+    zero_below,
+    zeros,
+)
 
 Loss = Literal["log", "squared"]
 """Log loss on the output as a logit, or half the squared error."""
 
 _WEIGHT_UPDATES_PER_CALL = 20_000_000  # Some 50 ms: Ctrl-C has to wait for a call to return.
 _MOST_WEIGHTS_TO_PAIR = 100  # Two blocks of more would crowd the first cache.
+_CELLS_IN_CACHE = 2**18  # A larger table's rows are asked for some steps before they are needed.
+_STEPS_AHEAD = 4
 _NEGLIGIBLE_WEIGHT = 1e-12  # Left to decay, it would become denormal and slow every step.
 
 
@@ -71,7 +84,8 @@ def train(
     per_call = max(1, _WEIGHT_UPDATES_PER_CALL // updates)
 
     trained = Networks(np.empty_like(networks.units), np.empty_like(networks.output_bias))
-    for lanes in blocks(len(networks), together):
+    for lanes in blocks(len(networks), together, narrow=True):
+        train_stretches = _train_narrow_block if len(lanes) == FEW_LANES else _train_full_blocks
         weights, output_bias = pack_blocks(networks, lanes)
         distinct, order_of_lane = np.unique(streams[lanes].astype(np.int64), return_inverse=True)
         orders = np.tile(np.arange(rows, dtype=np.uint32), (len(distinct), 1))
@@ -86,7 +100,7 @@ def train(
         )
         for first in range(0, stretches, per_call):
             between_calls()
-            _train_stretches(
+            work = (
                 (weights, output_bias),
                 (table, set_starts[lanes]),
                 (orders, order_of_lane, distinct, 2 * networks.weight_count),
@@ -94,6 +108,7 @@ def train(
                 (factors, schedule.loss == "log"),
                 scratch,
             )
+            train_stretches(work)
         trained.units[lanes] = unpack_units(weights, hidden)
         trained.output_bias[lanes] = output_bias
     return trained
@@ -112,17 +127,30 @@ _SCALE, _BIAS_PULL, _TARGET, _BIAS_PUSH, _PUSH = range(5)
 
 _Floats = NDArray[np.float32]
 _Rows = NDArray[np.uint32]
+_Work = tuple[
+    tuple[_Floats, _Floats],
+    tuple[_Floats, NDArray[np.int64]],
+    tuple[_Rows, NDArray[np.intp], NDArray[np.int64], int],
+    tuple[int, int, int],
+    tuple[_Floats, bool],
+    tuple[_Rows, _Rows, tuple[_Floats, _Floats, _Floats]],
+]
+
+
+# A vector's length is part of its type, so each size of block is a kernel of its own.
+@kernel
+def _train_full_blocks(work: _Work) -> None:
+    _train_stretches(work, LANES, WIDTH)
 
 
 @kernel
-def _train_stretches(
-    packed: tuple[_Floats, _Floats],
-    data: tuple[_Floats, NDArray[np.int64]],
-    shuffles: tuple[_Rows, NDArray[np.intp], NDArray[np.int64], int],
-    span: tuple[int, int, int],
-    descent: tuple[_Floats, bool],
-    scratch: tuple[_Rows, _Rows, tuple[_Floats, _Floats, _Floats]],
-) -> None:
+def _train_narrow_block(work: _Work) -> None:
+    _train_stretches(work, FEW_LANES, FEW_WIDTH)
+
+
+@helper
+def _train_stretches(work: _Work, lanes: int, width: int) -> None:
+    packed, data, shuffles, span, descent, scratch = work
     table, set_starts = data
     orders, order_of_lane, streams, stream_position = shuffles
     first, stop, stretch = span
@@ -141,7 +169,7 @@ def _train_stretches(
             for step in range(steps):
                 starts[lane, step] = set_start + order[step] * columns
             starts[lane, steps] = set_start  # Any row will do for the pass that only updates.
-        _descend(packed, table, starts, steps, descent, memory)
+        _descend(packed, table, starts, steps, descent, memory, lanes, width)
 
 
 @helper
@@ -152,6 +180,8 @@ def _descend(
     steps: int,
     descent: tuple[_Floats, bool],
     memory: tuple[_Floats, _Floats, _Floats],
+    lanes: int,
+    width: int,
 ) -> None:
     """Take `steps` steps. Two rearrangements leave two multiply-adds for each weight.
 
@@ -162,62 +192,71 @@ def _descend(
     factors, is_log_loss = descent
     recent_rows, activations, pushes = memory
     count, groups, inputs = weights.shape[0], weights.shape[1], weights.shape[2] - 2
-    row_size = table.shape[2] * LANES
+    row_size = table.shape[2] * lanes
     these_rows, last_rows = 0, count * row_size
     for block in range(count):
-        store(pushes, block * LANES, zeros(LANES))
+        store(pushes, block * lanes, zeros(lanes))
 
     for step in range(steps + 1):
+        if table.size > _CELLS_IN_CACHE and step + _STEPS_AHEAD < steps:
+            for lane in range(count * lanes):
+                prefetch(table, starts[lane, step + _STEPS_AHEAD])
         scale = factors[step, _SCALE]
         for block in range(count):
             this_row, last_row = these_rows + block * row_size, last_rows + block * row_size
             fetch_rows(
-                table, starts, block * LANES * LISTED_ROWS + step, scale, recent_rows, this_row
+                table,
+                starts,
+                block * lanes * LISTED_ROWS + step,
+                scale,
+                recent_rows,
+                this_row,
+                lanes,
             )
-            push = load(pushes, block * LANES, LANES)  # The last error, times -rate / scale.
-            total = zeros(WIDTH)
+            push = load(pushes, block * lanes, lanes)  # The last error, times -rate / scale.
+            total = zeros(width)
             for group in range(block * groups, (block + 1) * groups):
-                first_at = group * (inputs + 2) * WIDTH
-                bias_at = first_at + inputs * WIDTH
-                output_at = bias_at + WIDTH
+                first_at = group * (inputs + 2) * width
+                bias_at = first_at + inputs * width
+                output_at = bias_at + width
 
-                activation = load(activations, group * WIDTH, WIDTH)
-                output_weight = load(weights, output_at, WIDTH)
+                activation = load(activations, group * width, width)
+                output_weight = load(weights, output_at, width)
                 pull = output_weight * fma(activation * -1.0, activation, 1.0) * push
                 output_weight = fma(activation, push, output_weight)
                 store(weights, output_at, output_weight)
-                summed = fma(pull, factors[step, _BIAS_PULL], load(weights, bias_at, WIDTH))
+                summed = fma(pull, factors[step, _BIAS_PULL], load(weights, bias_at, width))
                 store(weights, bias_at, summed)
                 for column in range(inputs):
-                    at = first_at + column * WIDTH
-                    last_input = load(recent_rows, last_row + column * LANES, LANES)
-                    this_input = load(recent_rows, this_row + column * LANES, LANES)
-                    weight = fma(pull, last_input, load(weights, at, WIDTH))
+                    at = first_at + column * width
+                    last_input = load(recent_rows, last_row + column * lanes, lanes)
+                    this_input = load(recent_rows, this_row + column * lanes, lanes)
+                    weight = fma(pull, last_input, load(weights, at, width))
                     store(weights, at, weight)
                     summed = fma(weight, this_input, summed)
 
                 activation = tanh(summed)
-                store(activations, group * WIDTH, activation)
+                store(activations, group * width, activation)
                 total = fma(activation, output_weight, total)
             if step == steps:
                 continue
 
-            bias = load(output_bias, block * LANES, LANES)
+            bias = load(output_bias, block * lanes, lanes)
             output = fma(add_halves(add_halves(total)), scale, bias)
             prediction = sigmoid(output) if is_log_loss else output
-            target = load(recent_rows, this_row + inputs * LANES, LANES)
+            target = load(recent_rows, this_row + inputs * lanes, lanes)
             error = fma(target, factors[step, _TARGET], prediction)
-            store(output_bias, block * LANES, fma(error, factors[step, _BIAS_PUSH], bias))
-            store(pushes, block * LANES, error * factors[step, _PUSH])
+            store(output_bias, block * lanes, fma(error, factors[step, _BIAS_PUSH], bias))
+            store(pushes, block * lanes, error * factors[step, _PUSH])
         these_rows, last_rows = last_rows, these_rows
 
-    _apply_scale(weights, factors[steps, _SCALE])
+    _apply_scale(weights, factors[steps, _SCALE], width)
 
 
 @helper
-def _apply_scale(weights: _Floats, scale: float) -> None:
+def _apply_scale(weights: _Floats, scale: float, width: int) -> None:
     per_unit = weights.shape[2]
-    for vector in range(weights.size // WIDTH):
+    for vector in range(weights.size // width):
         is_bias = vector % per_unit == per_unit - 2
-        scaled = load(weights, vector * WIDTH, WIDTH) * (1.0 if is_bias else scale)
-        store(weights, vector * WIDTH, zero_below(scaled, _NEGLIGIBLE_WEIGHT))
+        scaled = load(weights, vector * width, width) * (1.0 if is_bias else scale)
+        store(weights, vector * width, zero_below(scaled, _NEGLIGIBLE_WEIGHT))

@@ -131,6 +131,18 @@ def load_columns(
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer = _pointer(context, builder, array, values[0], values[1], ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0i8")
+        for_reading, keep_close, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
+        builder.call(function, [pointer, for_reading, keep_close, as_data])
+
+    return types.void(array, types.intp), lower
+
+
+@intrinsic
 def fma(_: Any, left: Any, right: Any, addend: Any) -> Any:
     """`left * right + addend`, in one instruction where the processor has it."""
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 Vary = Literal["init", "order", "both"]
 
-LANES = 16
-"""Networks trained side by side. A job of fewer costs just as much."""
+LANES, FEW_LANES = 16, 4
+"""The kernels' two sizes of block, repeated here so that planning jobs does not import numba."""
 
 DIVERGED = "training diverged: lower --learning-rate"
 

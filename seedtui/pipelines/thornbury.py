@@ -15,6 +15,7 @@ from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context, Cost, Input, Job, JobResult, Workers, in_batches
 from seedtui.pipelines.network import (
     DIVERGED,
+    FEW_LANES,
     LANES,
     NetworkSettings,
     in_lane_order,
@@ -89,9 +90,12 @@ class Thornbury:
         return ()
 
     def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterator[Job]:
-        fair_share = math.ceil(len(missing) / LANES / context.workers)
+        fair_share = max(math.ceil((len(missing) - FEW_LANES) / LANES / context.workers), 1)
         size = LANES * min(self._blocks_per_job, fair_share)
-        for keys in in_batches(in_lane_order(missing), size):
+        batches = list(in_batches(in_lane_order(missing), size))
+        if len(batches) > context.workers and len(batches[-1]) <= FEW_LANES:
+            batches[-2:] = [[*batches[-2], *batches[-1]]]  # Too few to make patients again for.
+        for keys in batches:
             yield Job(keys, self.run_trials, (keys,))
 
     @property

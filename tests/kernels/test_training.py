@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seedtui.pipelines import network
 from seedtui_kernels import training
 from seedtui_kernels.networks import Networks, Scales, initial_networks
 from seedtui_kernels.prediction import flip_rates, predict
@@ -40,7 +41,7 @@ def fit(table, targets, sets, streams, hidden=5, schedule=SCHEDULE):
     hidden=st.integers(1, 14),
     loss=st.sampled_from(["log", "squared"]),
     l2=st.sampled_from([0.0, 2e-4, 0.5, 20.0]),
-    streams=st.lists(st.integers(0, 2**32 + 2000), min_size=1, max_size=3),
+    streams=st.lists(st.integers(0, 2**32 + 2000), min_size=1, max_size=6),
 )
 def test_training_and_prediction_match_the_twin(rows, inputs, hidden, loss, l2, streams):
     table, targets = problem(2, rows, inputs, loss)
@@ -84,6 +85,10 @@ def test_a_network_does_not_depend_on_its_neighbours_or_its_lane():
     assert np.array_equal(crowded.units[21], alone.units[0])
     assert crowded.output_bias[21] == alone.output_bias[0]
     assert crowded.diverged.tolist() == [True] * 21 + [False, True]
+
+
+def test_pipelines_plan_for_the_same_sizes_of_block():
+    assert (network.LANES, network.FEW_LANES) == (training.LANES, training.FEW_LANES)
 
 
 def test_the_length_of_a_kernel_call_changes_nothing(monkeypatch):
@@ -145,10 +150,13 @@ def test_older_processors_give_the_published_scores(processor, features):
     script = """
 from seedtui.pipelines.thornbury import Thornbury
 from seedtui.trials import TrialKey
+from seedtui.pipelines import network
 from seedtui_kernels import training
-training._train_stretches._cache.disable()  # Code from the cache cannot be inspected.
-print(*Thornbury().run_trials([TrialKey("", 1, 2)]).trials[0].scores.values())
-code = next(iter(training._train_stretches.inspect_asm().values()))
+training._train_full_blocks._cache.disable()  # Code from the cache cannot be inspected.
+first, *_, last = Thornbury().run_trials([TrialKey("", 1, 2)] * 17).trials
+assert first.scores == last.scores  # One from a full block, and one from a narrow one.
+print(*first.scores.values())
+code = next(iter(training._train_full_blocks.inspect_asm().values()))
 print("zmm" in code, "ymm" in code)
 """
     target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": features}
