@@ -20,6 +20,7 @@ from seedtui.runner import Sweep, SweepOptions
 from seedtui.runner.pools import usable_cores
 from seedtui.store import read_run
 from seedtui.trials import Grid
+from seedtui_kernels.lanes import LANES, WIDTH
 from seedtui_kernels.networks import Scales, initial_networks
 from seedtui_kernels.patients import make_patients
 from seedtui_kernels.prediction import predict
@@ -119,22 +120,28 @@ def check_agreement(name, scores, folder):
     assert same.mean() > 0.9, "the peer is not doing the same work"
 
 
+def print_against_jax(seconds, at_least):
+    for peer, name in (("JAX", "JAX's vmap"), ("threaded", "that, batches on threads")):
+        print_ratio(f"  faster than {name}", seconds[peer] / seconds["seedtui"], at_least=at_least)
+
+
 def default_sweep(scratch):
     print("Thornbury, 5 draws x 20 seeds")
     short = Schedule(3, 0.08, 2e-4, "log")
-    layout = best_layout(partial(with_jax, 5, short), (25, 50, 100), {1, CORES})
+    trial, batches = partial(with_jax, 5, short), (25, 50, 100)
     ways = {
         "seedtui": partial(ours_unstored, 5),
         "stored": partial(ours, 5, scratch),
-        "JAX": partial(with_jax, 5, **layout),
+        "JAX": partial(with_jax, 5, **best_layout(trial, batches, [1])),
+        "threaded": partial(with_jax, 5, **best_layout(trial, batches, [CORES])),
         "plain numba": partial(with_plain_numba, 5),
     }
     for peer in ("JAX", "plain numba"):
         check_agreement(peer, ways[peer](), ours(5, scratch))
     seconds = best_seconds(ways, 10)
     print(f"  seedtui takes {seconds['seedtui'] * 1000:.0f} ms")
-    print_ratio("  faster than JAX", seconds["JAX"] / seconds["seedtui"], at_least=10)
-    print_ratio("  the same, with only seedtui storing its run", seconds["JAX"] / seconds["stored"])
+    print_against_jax(seconds, at_least=10)
+    print_ratio("  the same, with seedtui storing its run", seconds["threaded"] / seconds["stored"])
     print_ratio("  faster than plain numba", seconds["plain numba"] / seconds["seedtui"])
     print_ratio(
         "  faster than scikit-learn (scaled up)", scikit_learn_seconds(100) / seconds["seedtui"]
@@ -156,11 +163,10 @@ def long_sweep(scratch):
     seconds = best_seconds(ways | peers, 2)
     seconds |= {name: min(seconds[name], more) for name, more in best_seconds(ways, 3).items()}
     step = seconds["one core"] / (4000 * STEPS_PER_MODEL) * 1e9
-    limit = multiply_add_nanoseconds() * VECTOR_OPERATIONS_PER_STEP / 16
+    limit = multiply_add_nanoseconds() * VECTOR_OPERATIONS_PER_STEP / LANES
     print(f"  seedtui takes {seconds['seedtui']:.2f} s")
     print(f"  a step on one core takes {step:.1f} ns; its arithmetic alone would take {limit:.1f}")
-    print_ratio("  faster than JAX's vmap", seconds["JAX"] / seconds["seedtui"], at_least=25)
-    print_ratio("  faster than that, batches on threads", seconds["threaded"] / seconds["seedtui"])
+    print_against_jax(seconds, at_least=25)
     speed_up = seconds["one core"] / seconds["seedtui"]
     print_ratio(f"  on {CORES} cores, faster than on one", speed_up, at_least=0.9 * CORES)
 
@@ -207,16 +213,16 @@ def on_one_core(work):
 
 @numba.njit
 def _multiply_add(values, rounds):
-    a, b, c = load(values, 0, 64), load(values, 64, 64), load(values, 128, 64)
-    factor = load(values, 192, 16)
+    a, b, c = load(values, 0, WIDTH), load(values, WIDTH, WIDTH), load(values, 2 * WIDTH, WIDTH)
+    factor = load(values, 3 * WIDTH, LANES)
     for _ in range(rounds):
         a, b, c = fma(a, factor, factor), fma(b, factor, factor), fma(c, factor, factor)
     store(values, 0, a + b + c)
 
 
 def multiply_add_nanoseconds(rounds=1_000_000):
-    """One core's best rate for a multiply-add of 16 lanes, from twelve independent chains."""
-    values = aligned_zeros(208)
+    """One core's best rate for a multiply-add of one register, from twelve independent chains."""
+    values = aligned_zeros(4 * WIDTH)
     return best_seconds({"": lambda: _multiply_add(values, rounds)}, 50)[""] / (12 * rounds) * 1e9
 
 

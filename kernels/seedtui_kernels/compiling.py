@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event, serialize
+from numba.core import caching, codegen, event, serialize
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,6 +36,13 @@ def kernel(function: F) -> F:
 def helper(function: F) -> F:
     """Compile a function that only kernels call, and have LLVM inline it there."""
     return cast(F, numba.njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)(function))
+
+
+def has_feature(name: str) -> bool:
+    """Whether the processor that numba compiles for has it. Cache files are named by these too."""
+    chosen = numba.config.CPU_FEATURES
+    features = codegen.get_host_cpu_features() if chosen is None else chosen
+    return f"+{name}" in features.split(",")
 
 
 @contextlib.contextmanager

@@ -1,6 +1,6 @@
 """How networks and rows are laid out for the vector kernels.
 
-One network has too little work to fill a register, so a block holds sixteen, one in each lane.
+One network has too little work to fill a register, so a block holds one in each lane.
 Hidden units go four to a group, which gives the processor four independent chains to overlap.
 """
 
@@ -9,16 +9,17 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from seedtui_kernels.compiling import helper
+from seedtui_kernels.compiling import has_feature, helper
 from seedtui_kernels.networks import Networks
 from seedtui_kernels.vectors import aligned_zeros, load_columns, store
 
-LANES = 16
+LANES = 16 if has_feature("avx512f") else 8
+"""More than a register's worth would spill. No result depends on it."""
 GROUP = 4
 WIDTH = GROUP * LANES
 
 FEW_LANES = 4
-"""A narrow block, for the last few networks. It does the same arithmetic in half the time."""
+"""A narrow block, for the last few networks. It does the same arithmetic in less time."""
 FEW_WIDTH = GROUP * FEW_LANES
 
 LISTED_ROWS = 272

@@ -1,4 +1,4 @@
-"""Plain SGD, one row a step, on sixteen networks at a time."""
+"""Plain SGD, one row a step, on a block of networks at a time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,7 +38,8 @@ Loss = Literal["log", "squared"]
 """Log loss on the output as a logit, or half the squared error."""
 
 _WEIGHT_UPDATES_PER_CALL = 20_000_000  # Some 50 ms: Ctrl-C has to wait for a call to return.
-_MOST_WEIGHTS_TO_PAIR = 100  # Two blocks of more would crowd the first cache.
+_LANES_TOGETHER = 32
+_MOST_WEIGHTS_TOGETHER = 100  # That many larger networks would crowd the first cache.
 _CELLS_IN_CACHE = 2**18  # A larger table's rows are asked for some steps before they are needed.
 _STEPS_AHEAD = 4
 _NEGLIGIBLE_WEIGHT = 1e-12  # Left to decay, it would become denormal and slow every step.
@@ -78,8 +79,8 @@ def train(
     stretch = LISTED_ROWS - 1 if shrinkage * LISTED_ROWS < 0.5 else max(1, int(0.5 / shrinkage))
     factors = _step_factors(schedule.learning_rate, 1.0 - shrinkage, stretch)
     stretches = schedule.epochs * -(-rows // stretch)
-    # With two blocks taking turns, one computes while the other waits for its output.
-    together = 2 if networks.weight_count <= _MOST_WEIGHTS_TO_PAIR else 1
+    # With blocks taking turns, one computes while another waits for its output.
+    together = _LANES_TOGETHER // LANES if networks.weight_count <= _MOST_WEIGHTS_TOGETHER else 1
     updates = together * networks.weight_count * min(stretch, rows)
     per_call = max(1, _WEIGHT_UPDATES_PER_CALL // updates)
 
@@ -95,6 +96,7 @@ def train(
             (
                 aligned_zeros(2, len(weights), table.shape[2], LANES),
                 aligned_zeros(*weights.shape[:2], WIDTH),
+                aligned_zeros(len(lanes)),
                 aligned_zeros(len(lanes)),
             ),
         )
@@ -127,13 +129,14 @@ _SCALE, _BIAS_PULL, _TARGET, _BIAS_PUSH, _PUSH = range(5)
 
 _Floats = NDArray[np.float32]
 _Rows = NDArray[np.uint32]
+_Memory = tuple[_Floats, _Floats, _Floats, _Floats]
 _Work = tuple[
     tuple[_Floats, _Floats],
     tuple[_Floats, NDArray[np.int64]],
     tuple[_Rows, NDArray[np.intp], NDArray[np.int64], int],
     tuple[int, int, int],
     tuple[_Floats, bool],
-    tuple[_Rows, _Rows, tuple[_Floats, _Floats, _Floats]],
+    tuple[_Rows, _Rows, _Memory],
 ]
 
 
@@ -179,7 +182,7 @@ def _descend(
     starts: _Rows,
     steps: int,
     descent: tuple[_Floats, bool],
-    memory: tuple[_Floats, _Floats, _Floats],
+    memory: _Memory,
     lanes: int,
     width: int,
 ) -> None:
@@ -190,7 +193,7 @@ def _descend(
     """
     weights, output_bias = packed
     factors, is_log_loss = descent
-    recent_rows, activations, pushes = memory
+    recent_rows, units, totals, pushes = memory  # A unit holds its sum, and then its activation.
     count, groups, inputs = weights.shape[0], weights.shape[1], weights.shape[2] - 2
     row_size = table.shape[2] * lanes
     these_rows, last_rows = 0, count * row_size
@@ -202,29 +205,22 @@ def _descend(
             for lane in range(count * lanes):
                 prefetch(table, starts[lane, step + _STEPS_AHEAD])
         scale = factors[step, _SCALE]
+
+        # Three short loops, not one long one: the processor can then overlap the blocks' work.
         for block in range(count):
             this_row, last_row = these_rows + block * row_size, last_rows + block * row_size
-            fetch_rows(
-                table,
-                starts,
-                block * lanes * LISTED_ROWS + step,
-                scale,
-                recent_rows,
-                this_row,
-                lanes,
-            )
+            listed = block * lanes * LISTED_ROWS + step
+            fetch_rows(table, starts, listed, scale, recent_rows, this_row, lanes)
             push = load(pushes, block * lanes, lanes)  # The last error, times -rate / scale.
-            total = zeros(width)
             for group in range(block * groups, (block + 1) * groups):
                 first_at = group * (inputs + 2) * width
                 bias_at = first_at + inputs * width
                 output_at = bias_at + width
 
-                activation = load(activations, group * width, width)
+                activation = load(units, group * width, width)
                 output_weight = load(weights, output_at, width)
                 pull = output_weight * fma(activation * -1.0, activation, 1.0) * push
-                output_weight = fma(activation, push, output_weight)
-                store(weights, output_at, output_weight)
+                store(weights, output_at, fma(activation, push, output_weight))
                 summed = fma(pull, factors[step, _BIAS_PULL], load(weights, bias_at, width))
                 store(weights, bias_at, summed)
                 for column in range(inputs):
@@ -234,17 +230,24 @@ def _descend(
                     weight = fma(pull, last_input, load(weights, at, width))
                     store(weights, at, weight)
                     summed = fma(weight, this_input, summed)
+                store(units, group * width, summed)
 
-                activation = tanh(summed)
-                store(activations, group * width, activation)
-                total = fma(activation, output_weight, total)
-            if step == steps:
-                continue
+        for block in range(count):
+            total = zeros(width)
+            for group in range(block * groups, (block + 1) * groups):
+                activation = tanh(load(units, group * width, width))
+                store(units, group * width, activation)
+                output_at = (group * (inputs + 2) + inputs + 1) * width
+                total = fma(activation, load(weights, output_at, width), total)
+            store(totals, block * lanes, add_halves(add_halves(total)))
+        if step == steps:
+            break
 
+        for block in range(count):
             bias = load(output_bias, block * lanes, lanes)
-            output = fma(add_halves(add_halves(total)), scale, bias)
+            output = fma(load(totals, block * lanes, lanes), scale, bias)
             prediction = sigmoid(output) if is_log_loss else output
-            target = load(recent_rows, this_row + inputs * lanes, lanes)
+            target = load(recent_rows, these_rows + block * row_size + inputs * lanes, lanes)
             error = fma(target, factors[step, _TARGET], prediction)
             store(output_bias, block * lanes, fma(error, factors[step, _BIAS_PUSH], bias))
             store(pushes, block * lanes, error * factors[step, _PUSH])

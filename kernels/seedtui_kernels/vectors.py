@@ -55,6 +55,23 @@ def _pick(builder: Any, vector: Any, positions: list[int], then: Any = None) -> 
     return builder.shuffle_vector(vector, vector if then is None else then, mask)
 
 
+def _join(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        both = list(range(2 * parts[0].type.count))
+        parts = [_pick(builder, parts[k], both, parts[k + 1]) for k in range(0, len(parts), 2)]
+    return parts[0]
+
+
+def _weave(builder: Any, left: Any, right: Any) -> list[Any]:
+    """Alternate the first two of every four elements, and then the last two: one instruction each.
+
+    Twice over, this transposes four rows. LLVM does not find it when asked for the transpose whole.
+    """
+    count = left.type.count
+    firsts = [at + k for at in range(0, count, 4) for k in (0, count, 1, count + 1)]
+    return [_pick(builder, left, [at + half for at in firsts], right) for half in (0, 2)]
+
+
 def _widen(context: Any, builder: Any, value: Any, kind: Any, width: int) -> Any:
     """Repeat a number or a narrower vector until it has `width` elements."""
     if isinstance(kind, VectorType):
@@ -122,10 +139,9 @@ def load_columns(
             start = builder.load(builder.gep(first_start, [_INDEX(lane * stride.literal_value)]))
             cell = builder.gep(first_cell, [builder.zext(start, cgutils.intp_t)])
             parts.append(builder.load(builder.bitcast(cell, quad.as_pointer()), align=4, typ=quad))
-        while len(parts) > 1:
-            both = list(range(2 * parts[0].type.count))
-            parts = [_pick(builder, parts[k], both, parts[k + 1]) for k in range(0, len(parts), 2)]
-        return _pick(builder, parts[0], [4 * lane + k for k in range(4) for lane in range(count)])
+        a, b, c, d = (_join(builder, parts[k::4]) for k in range(4))
+        (a, c), (b, d) = _weave(builder, a, c), _weave(builder, b, d)
+        return _join(builder, _weave(builder, a, b) + _weave(builder, c, d))
 
     return VectorType(4 * count)(table, types.intp, starts, types.intp, stride, lanes), lower
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Vary = Literal["init", "order", "both"]
 
 LANES, FEW_LANES = 16, 4
-"""The kernels' two sizes of block, repeated here so that planning jobs does not import numba."""
+"""The kernels' widest and narrowest blocks, here so that planning jobs does not import numba."""
 
 DIVERGED = "training diverged: lower --learning-rate"
 

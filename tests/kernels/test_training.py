@@ -87,8 +87,34 @@ def test_a_network_does_not_depend_on_its_neighbours_or_its_lane():
     assert crowded.diverged.tolist() == [True] * 21 + [False, True]
 
 
-def test_pipelines_plan_for_the_same_sizes_of_block():
-    assert (network.LANES, network.FEW_LANES) == (training.LANES, training.FEW_LANES)
+def test_pipelines_plan_for_whole_blocks():
+    assert network.LANES % training.LANES == 0
+    assert network.FEW_LANES == training.FEW_LANES
+
+
+def test_sixteen_lanes_and_eight_give_the_same_bits(tmp_path):
+    """A machine has only one of the two widths, so the other would otherwise go untested."""
+    script = """
+import sys
+from seedtui_kernels import compiling
+compiling.has_feature = lambda name: sys.argv[1] == "16"
+from tests.kernels.test_training import fit, np, predict, problem, training
+table, targets = problem(inputs=6)
+sets = np.arange(51) % 2
+networks = fit(table, targets, sets, range(51))
+outputs = predict(networks, table, sets)
+print(training.LANES, hash(networks.units.tobytes()), hash(outputs.tobytes()))
+"""
+    wide, narrow = (
+        subprocess.check_output(
+            [sys.executable, "-c", script, lanes],
+            env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / lanes), "PYTHONHASHSEED": "0"},
+            cwd=Path(__file__).parents[2],
+        ).split()
+        for lanes in ("16", "8")
+    )
+    assert (wide[0], narrow[0]) == (b"16", b"8")
+    assert wide[1:] == narrow[1:]
 
 
 def test_the_length_of_a_kernel_call_changes_nothing(monkeypatch):
@@ -150,7 +176,6 @@ def test_older_processors_give_the_published_scores(processor, features):
     script = """
 from seedtui.pipelines.thornbury import Thornbury
 from seedtui.trials import TrialKey
-from seedtui.pipelines import network
 from seedtui_kernels import training
 training._train_full_blocks._cache.disable()  # Code from the cache cannot be inspected.
 first, *_, last = Thornbury().run_trials([TrialKey("", 1, 2)] * 17).trials
