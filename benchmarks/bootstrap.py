@@ -37,7 +37,7 @@ def main() -> None:
         ours = partial(bootstrap_intervals, scores, method)
         apart = np.abs(ours() - with_scipy(scores, method, 100)) / np.ptp(ours(), axis=1)[:, None]
         ways = {f"scipy {batch}": partial(with_scipy, scores, method, batch) for batch in BATCHES}
-        seconds = best_seconds({"ours": ours, **ways}, repeats=3)
+        seconds = best_seconds({"ours": ours, **ways}, repeats=8)
         own = seconds.pop("ours")
         ratio = min(seconds.values()) / own
         print_ratio(f"{method}: faster than scipy at its best batch size", ratio, at_least=10)

@@ -11,7 +11,7 @@ from seedtui.analysis.student import ALPHA
 from seedtui_kernels.resampling import resampled_means
 
 RESAMPLES = 9_999
-_COLUMNS_AT_ONCE = 64
+_COLUMNS_AT_ONCE = 192
 _TAILS = np.array([ALPHA / 2, 1 - ALPHA / 2])
 _TIES = np.array([-1e-7, 1e-7], np.float32)
 """Single precision leaves a resample with the observed mean this close to it."""
@@ -34,7 +34,6 @@ def _intervals(scores: Floats, method: str, resamples: int) -> Floats:
     unit = np.ptp(scores, axis=1, keepdims=True)
     deviations = (scores - mean) / np.where(unit > 0, unit, 1)
     resampled = resampled_means(deviations, resamples, studentised=method == "studentised")
-    resampled.sort(axis=1)
     if method == "studentised":
         error = deviations.std(axis=1, ddof=1, keepdims=True) / np.sqrt(scores.shape[1])
         ends: Floats = mean - unit * error * _quantiles(resampled, _TAILS[::-1])
@@ -47,7 +46,7 @@ def _intervals(scores: Floats, method: str, resamples: int) -> Floats:
 
 def _bca_tails(deviations: Floats, resampled: NDArray[np.float32]) -> Floats:
     # A resample that ties with the observed mean counts as half below it.
-    below = np.array([np.searchsorted(row, _TIES) for row in resampled]).mean(axis=1)
+    below = np.mean([[np.count_nonzero(row < tie) for tie in _TIES] for row in resampled], axis=1)
     bias = special.ndtri(below / resampled.shape[1])[:, np.newaxis]
     acceleration = (deviations**3).sum(axis=1) / (6 * (deviations**2).sum(axis=1) ** 1.5)
     z = bias + special.ndtri(_TAILS)
@@ -55,12 +54,15 @@ def _bca_tails(deviations: Floats, resampled: NDArray[np.float32]) -> Floats:
     return tails
 
 
-def _quantiles(ordered: NDArray[np.float32], levels: Floats) -> Floats:
-    places = np.broadcast_to(levels * (ordered.shape[1] - 1), (len(ordered), 2))
-    known = np.nan_to_num(places)
-    lower, upper = (
-        np.take_along_axis(ordered, index.astype(np.int64), axis=1)
-        for index in (np.floor(known), np.ceil(known))
-    )
-    quantiles: Floats = lower + (upper - lower) * (places % 1)
+def _quantiles(resampled: NDArray[np.float32], levels: Floats) -> Floats:
+    """Two quantiles of each row. The rows are partitioned in place, which beats sorting them."""
+    places = np.broadcast_to(levels * (resampled.shape[1] - 1), (len(resampled), 2))
+    ranks = np.ceil(np.nan_to_num(places)).astype(int).tolist()
+    neighbours = []
+    for row, pair in zip(resampled, ranks, strict=True):
+        for rank in pair:
+            row.partition(rank)
+            neighbours.append((row[: rank or 1].max(), row[rank]))
+    lower, upper = np.reshape(np.transpose(neighbours), (2, -1, 2))
+    quantiles: Floats = np.where(places % 1 == 0, upper, lower + (upper - lower) * (places % 1))
     return quantiles
