@@ -26,7 +26,7 @@ def verdict_word(finding: Finding) -> str:
     return finding.verdict.replace("_", " ")
 
 
-def counts_phrase(report: Report) -> str:
+def counts_phrase(report: Report, *, is_live: bool = False) -> str:
     """As in "100 trials: 5 draws × 20 seeds", or "2 of 3 finished, 1 failed: 3 seeds"."""
     counts = report.counts
     sizes = [counted(counts.models, "model")] if counts.models > 1 else []
@@ -37,7 +37,7 @@ def counts_phrase(report: Report) -> str:
     sizes.append(_counted_span([counts.fewest_seeds, counts.most_seeds], "seed"))
     trials = counted(counts.trials, "trial")
     if counts.finished < counts.trials:
-        unfinished = {"failed": counts.failed, "missing": counts.missing}
+        unfinished = {"failed": counts.failed, "missing": 0 if is_live else counts.missing}
         states = [f"{count:,} {state}" for state, count in unfinished.items() if count]
         trials = ", ".join([f"{counts.finished:,} of {counts.trials:,} finished", *states])
     return f"{trials}: {' × '.join(sizes)}" if counts.trials else "No trials"
@@ -186,10 +186,12 @@ def methods_sentence(report: Report) -> str:
     used = set(report.summaries.columns["method"])
     methods = " or else ".join(words for name, words in METHOD_WORDS.items() if name in used)
     text += f"; ± is the standard deviation over {repeat}s (divisor n − 1)"
-    if methods:
+    if methods == METHOD_WORDS["t"]:
+        text += f"; intervals are 95% confidence intervals by {methods}"
+    elif methods:
         text += f"; a mean's 95% confidence interval is by {methods}"
-    if any(finding.interval for finding in report.findings):
-        text += ", and that of a gap or a difference by Student's t"
+        if any(finding.interval for finding in report.findings):
+            text += ", and that of a gap or a difference by Student's t"
     return f"{text}."
 
 

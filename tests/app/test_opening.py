@@ -125,6 +125,7 @@ async def test_a_sweep_fills_the_screen_and_then_says_where_it_is():
     try:
         async with exploring("live", live=live) as user:
             await user.see("Waiting for the test", "No trial has finished yet")
+            assert "0 of 12 finished: " in user.text  # The rest are not called missing.
             may_start.set()
             await user.see("12 trials: 3 draws", "12 of 12 trials finished, in live", "average")
     finally:

@@ -71,6 +71,18 @@ def test_documents_state_their_methods(cli, format):
     assert "is the standard deviation" in text
 
 
+@pytest.mark.parametrize(
+    ("interval", "ending"),
+    [
+        ("t", "n − 1); intervals are 95% confidence intervals by Student's t."),
+        ("bca", "is by BCa bootstrap, and that of a gap or a difference by Student's t."),
+    ],
+)
+def test_the_methods_name_each_interval_once(interval, ending):
+    scores = models(a=[1, 2, 4, 7, 8, 9], b=[2, 2, 6, 8, 11, 9])
+    assert ending in seedtui.analyse(scores, interval=interval).render("markdown")
+
+
 def test_csv_holds_no_formula_and_keeps_negative_numbers(awkward):
     rows = list(csv.DictReader(io.StringIO(awkward.render("csv"))))
     assert {row["model"] for row in rows} == {"'=1+1", *NAMES[1:]}

@@ -55,6 +55,11 @@ class Browser(Page[None]):
         views, snapshot = self._views.values(), self.snapshot
         return [view.TITLE for view in views if snapshot and view.IS_TAB and view.suits(snapshot)]
 
+    @property
+    def is_live(self) -> bool:
+        """Whether a sweep of our own fills it, whose trials still to come are not "missing"."""
+        return False
+
     def hints(self) -> Sequence[Hint]:
         hints = list(self.view.hints()) if self.view else []
         if self._trail and keys.BACK not in hints:
@@ -75,7 +80,7 @@ class Browser(Page[None]):
         """Show new numbers, leaving every cursor where it is."""
         self.snapshot, report = snapshot, snapshot.report
         title = report.scores.title or "Results"
-        self.header.show(title, counts_phrase(report), flags_phrase(report))
+        self.header.show(title, counts_phrase(report, is_live=self.is_live), flags_phrase(report))
         if self.view is not None and self.view.suits(snapshot):
             self.choose()
         elif self._mounting is None:

@@ -58,11 +58,15 @@ class RunScreen(Browser):
     def source(self) -> Source:
         return self._feed.source
 
+    @property
+    def is_live(self) -> bool:
+        return self.live is not None
+
     def on_mount(self) -> None:
         self.header.show("seedtui", "Reading…")
         self.show_hints()
         self._ticker = self.set_interval(_SECONDS_A_TICK, self._tick)
-        self._feed.spare_the_cores(self.live is not None)
+        self._feed.spare_the_cores(self.is_live)
         self.run_worker(self._load_and_follow())
         self.run_worker(self._hold_first_paint())
 
