@@ -57,6 +57,17 @@ def test_a_signal_during_training(cli, tmp_path, number):
     assert_unbroken(cli, tmp_path)
 
 
+def test_a_sweep_under_nohup_outlasts_its_terminal(tmp_path):
+    script = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.02)\nprint('acc = 1')"
+    command = ["run", "command", "--seeds", 3, "--out", "r", "--", sys.executable, "-c", script]
+    with started(["nohup", *SEEDTUI, *command], tmp_path) as process:
+        assert any(line.startswith("Running trials") for line in process.stderr)
+        os.killpg(process.pid, signal.SIGHUP)
+        (tmp_path / "go").touch()
+        assert process.wait(timeout=60) == 0
+    assert read_run(tmp_path / "r").table.status.tolist() == ["finished"] * 3
+
+
 def test_a_disk_that_fills_up(cli, cli_process, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
