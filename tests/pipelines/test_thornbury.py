@@ -53,11 +53,9 @@ def test_the_sample_run_is_what_the_code_produces(default):
     assert sample.roles == default.roles
 
 
-def test_later_draws_are_those_of_the_long_sample(tmp_path):
-    fresh = swept(tmp_path, Grid((6, 205), (1, 20))).table
-    sample = read_run(sample_runs()["thornbury-200"]).table
-    stored = sample[sample.draw.isin(["6", "205"]) & sample.seed.isin(["1", "20"])]
-    assert fresh.shifted.tolist() == stored.shifted.tolist()
+def test_the_long_sample_is_what_the_code_produces(tmp_path):
+    fresh = swept(tmp_path, Grid(tuple(range(6, 206)), tuple(range(1, 21)))).table
+    pd.testing.assert_frame_equal(read_run(sample_runs()["thornbury-200"]).table, fresh)
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
