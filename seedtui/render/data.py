@@ -56,7 +56,8 @@ def as_data(report: Report) -> dict[str, Any]:
 
 
 def as_csv(report: Report) -> str:
-    table = report.scores.table
+    """Only the trials that the statistics use, so that the file's means are the report's."""
+    table = report.trials
     ids = [MODEL] * (report.scores.models not in ([], [NO_ID])) + [DRAW, SEED, STATUS]
     metrics = [metric.name for metric in report.scores.roles.metrics]
     columns: list[list[Any]] = []

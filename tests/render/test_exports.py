@@ -59,6 +59,16 @@ def test_csv_reads_back_to_the_same_scores(cli):
     assert table.shifted.tolist() == seedtui.load("thornbury").table.shifted.tolist()
 
 
+@pytest.mark.parametrize("left_out", [[], [3]])
+def test_csv_has_the_means_of_the_report_and_no_pinned_seed(left_out):
+    report = seedtui.analyse("umap-chembl", without_seeds=left_out)
+    table = pd.read_csv(io.StringIO(report.render("csv")))
+    assert set(table.seed) == set(range(30)) - set(left_out)
+    summaries = [row for row in report.to_dict()["summaries"] if row["metric"] == "test_r"]
+    means = {row["model"]: row["mean"] for row in summaries}
+    assert table.groupby("model").test_r.mean().to_dict() == pytest.approx(means)
+
+
 @pytest.mark.parametrize("format", ["text", "markdown", "latex"])
 def test_the_sd_is_the_same_everywhere(format):
     assert "0.1102" in seedtui.analyse(scores_of(score=[0.10, 0.12, 0.30])).render(format)

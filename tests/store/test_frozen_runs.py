@@ -1,6 +1,6 @@
 """Runs as format 1 stored them, which every later version must open. Never regenerate these.
 
-Beside each is the CSV of its trials, as first printed.
+Beside each is a CSV of all its trials, as first read.
 """
 
 import io
@@ -22,10 +22,14 @@ FROZEN = Path(__file__).parent / "format_1"
 def test_it_opens_whole(cli, pipeline):
     run = FROZEN / pipeline
     expected = pd.read_csv(run.with_suffix(".csv"))
-    printed = pd.read_csv(io.StringIO(cli("report", run, "--format", "csv").out))
-    pd.testing.assert_frame_equal(printed[expected.columns], expected)
-
     stored, scores = json.loads((run / "run.json").read_text()), read_run(run)
+    opened = pd.read_csv(io.StringIO(scores.table.to_csv()))
+    pd.testing.assert_frame_equal(opened[expected.columns], expected)
+
+    printed = pd.read_csv(io.StringIO(cli("report", run, "--format", "csv").out))
+    swept = expected[~expected.seed.astype(str).isin(scores.roles.beside)]
+    pd.testing.assert_frame_equal(printed[expected.columns], swept.reset_index(drop=True))
+
     assert {*stored["notes"], *stored["remarks"].values()} <= set(scores.notes)
     assert len(scores.roles.pairs) == len(stored["roles"]["pairs"])
     assert json.loads(cli("report", run, "--format", "json").out)["summaries"]
