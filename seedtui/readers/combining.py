@@ -58,7 +58,8 @@ def _joint_roles(all_roles: list[Roles]) -> Roles:
     def union(field: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(item for roles in all_roles for item in getattr(roles, field)))
 
-    overlap = any("overlapping_draws" in roles.features for roles in all_roles)
+    features = dict.fromkeys(feature for roles in all_roles for feature in roles.features)
+    features.pop("umap_splits", None)  # It promises arrays, which are not joined.
     return Roles(
         metrics=tuple(metrics[name] for name in order),
         pairs=tuple(pairs.values()),
@@ -67,5 +68,5 @@ def _joint_roles(all_roles: list[Roles]) -> Roles:
         facts=tuple(fact for fact in union("facts") if fact not in metrics),
         pinned=next((roles.pinned for roles in all_roles if roles.pinned), None),
         beside=union("beside"),
-        features=("overlapping_draws",) if overlap else (),
+        features=tuple(features),
     )

@@ -59,3 +59,10 @@ def test_the_analysis_is_told_what_stands_for_a_seed_and_what_was_in_percent(col
     ).roles
     assert roles.features == features
     assert {it.name: it.from_percent for it in roles.metrics} == {"mape": True, "f1": False}
+
+
+@pytest.mark.parametrize("column", ["cv_fold", "Fold", "split", "draw"])
+def test_draws_that_are_cut_from_the_same_rows_get_a_caution(column):
+    table = pd.DataFrame({column: [0, 0, 1, 1], "seed": [1, 2] * 2, "acc": [0.5, 0.6, 0.7, 0.9]})
+    cautions = seedtui.analyse(table).to_dict()["cautions"]
+    assert any("The draws overlap" in caution for caution in cautions) == (column != "draw")

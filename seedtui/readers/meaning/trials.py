@@ -26,6 +26,7 @@ from seedtui.roles import Roles, RunFeature
 from seedtui.scores import DRAW, MODEL, REASON, RESERVED_COLUMNS, SEED, STATUS, STATUSES, Scores
 
 _MOST_FACTS = 30
+_WAYS_TO_RECUT = ("fold", "split", "cv")  # Draws so named are cut from the same rows.
 
 
 def gather(table: Table, columns: Columns, options: ReadOptions) -> Scores:
@@ -99,6 +100,8 @@ def _roles(table: Table, columns: Columns, metric_names: Iterable[str]) -> Roles
             "fold" in names.folded(columns.seed) or table.kind(columns.seed) is names.Kind.DRAW
         )
         features = ("no_seed_recorded", "folds_as_seeds") if is_fold else ("no_seed_recorded",)
+    if columns.draw and any(word in names.folded(columns.draw) for word in _WAYS_TO_RECUT):
+        features += ("overlapping_draws",)
     return replace(roles, metrics=metrics, features=features)
 
 
