@@ -1,7 +1,7 @@
 """Which column of a table of scores plays which role."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 Direction = Literal["higher", "lower", "neither"]
@@ -22,10 +22,15 @@ class Metric:
     label: str = ""
     from_percent: bool = False
     """Its cells were written as `84.3%`, and read as 0.843."""
+    direction_is_guess: bool = False
+    """Neither its name nor the user said which end is better."""
 
     @property
     def words(self) -> str:
         return self.label or self.name
+
+    def directed_like(self, other: "Metric") -> "Metric":
+        return replace(self, direction=other.direction, direction_is_guess=other.direction_is_guess)
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def analyse(scores: Scores, options: Options | None = None) -> Report:
     doubts = [note.removeprefix("Warning: ") for note in scores.notes if is_caution(note)]
     doubts += [*unequal_terms(layout, trials, differences, overall), *cautions(layout)]
     notes = [note for note in scores.notes if not is_caution(note)]
-    notes += [*_left_out(options, differences), *_limits(layout)]
+    notes += [*_guesses(layout, findings), *_left_out(options, differences), *_limits(layout)]
     if options.margin and differences:
         notes += _reach_of_margin(layout)
     if seed is not None and len(pinned) == 0:
@@ -123,6 +123,16 @@ def _counts(trials: pd.DataFrame, layout: Layout) -> Counts:
         fewest_seeds=min(sizes, default=0),
         most_seeds=max(sizes, default=0),
     )
+
+
+def _guesses(layout: Layout, findings: Sequence[Finding]) -> Iterator[str]:
+    judged = {finding.metrics[0] for finding in findings}
+    guessed = [m.name for m in layout.roles.metrics if m.direction_is_guess and m.name in judged]
+    if guessed:
+        yield (
+            f"Assumed: higher is better for {listed(guessed, 3)}. That is a guess: if it is wrong, "
+            "open the results with --lower-is-better METRIC."
+        )
 
 
 def _left_out(options: Options, differences: Sequence[Finding]) -> Iterator[str]:

@@ -95,6 +95,11 @@ def direction(name: str) -> Direction:
     return "lower" if deciding & known.LOWER_IS_BETTER and not negated else "higher"
 
 
+def tells_direction(name: str) -> bool:
+    is_stated = any(pattern.search(name) for pattern in _STATED_DIRECTIONS.values())
+    return is_stated or measure(name) is not None or not known.GAINS.isdisjoint(words(name))
+
+
 def is_shifted(name: str) -> bool:
     return not known.SHIFTED.isdisjoint(words(name))
 

@@ -117,7 +117,10 @@ def _with_directions(scores: Scores, options: ReadOptions) -> Roles:
         for said, other in (pair.held_out, pair.shifted), (pair.shifted, pair.held_out):
             if said in given:
                 given.setdefault(other, given[said])
-    metrics = [replace(m, direction=given.get(m.name, m.direction)) for m in scores.roles.metrics]
+    metrics = [
+        replace(m, direction=given[m.name], direction_is_guess=False) if m.name in given else m
+        for m in scores.roles.metrics
+    ]
     return replace(scores.roles, metrics=tuple(metrics))
 
 
@@ -157,20 +160,16 @@ def _with_pairs(scores: Scores, roles: Roles, options: ReadOptions) -> Roles:
 
     by_name = {metric.name: metric for metric in roles.metrics}
     order = dict.fromkeys([*paired(pairs), *held, *everything])
-    directions = {p.shifted: by_name[p.held_out].direction for p in pairs}
     metrics = {name: by_name[name] for name in order}
     said = _metrics_called(scores, "metric", (*options.lower_is_better, *options.higher_is_better))
     for pair in pairs:
         # `hans` says nothing of its direction: it takes that of the loss it is set against.
         if pair.shifted in said and pair.held_out not in said:
-            end = metrics[pair.shifted].direction
-            metrics[pair.held_out] = replace(metrics[pair.held_out], direction=end)
+            metrics[pair.held_out] = metrics[pair.held_out].directed_like(metrics[pair.shifted])
         elif pair.shifted not in said and (
             pair.held_out in said or not names.measure(pair.shifted)
         ):
-            metrics[pair.shifted] = replace(
-                metrics[pair.shifted], direction=directions[pair.shifted]
-            )
+            metrics[pair.shifted] = metrics[pair.shifted].directed_like(by_name[pair.held_out])
     reliance = tuple(name for name in roles.reliance if pairs and name not in paired(pairs))
     return replace(roles, metrics=tuple(metrics.values()), pairs=tuple(pairs), reliance=reliance)
 

@@ -9,7 +9,12 @@ from seedtui.roles import Metric, Pair, Roles
 
 def roles_from_names(metric_names: Iterable[str]) -> Roles:
     """The roles that the names alone give: directions, pairs and reliance."""
-    metrics = {name: Metric(name, names.direction(name)) for name in metric_names}
+    metrics = {
+        name: Metric(
+            name, names.direction(name), direction_is_guess=not names.tells_direction(name)
+        )
+        for name in metric_names
+    }
     reliance = tuple(name for name in metrics if names.measure(name) == "reliance")
     scored = [name for name in metrics if name not in reliance]
     shifted = [name for name in scored if names.is_shifted(name)]

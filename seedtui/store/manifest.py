@@ -82,6 +82,8 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     del roles["pinned"], roles["beside"]  # They follow from the grid.
     for metric in roles["metrics"]:
         del metric["from_percent"]  # Only imported cells are.
+        if not metric["direction_is_guess"]:
+            del metric["direction_is_guess"]
     content = {
         "made_by": "seedtui",
         "format": FORMAT,
@@ -158,7 +160,12 @@ def _parse_roles(content: dict[str, Any]) -> Roles:
     direction = _one_of(get_args(Direction))
     metrics = _each(
         content["metrics"],
-        lambda it: Metric(_text(it["name"]), direction(it["direction"]), _text(it["label"])),
+        lambda it: Metric(
+            _text(it["name"]),
+            direction(it["direction"]),
+            _text(it["label"]),
+            direction_is_guess=_checked(it.get("direction_is_guess", False), bool),
+        ),
     )
     names = tuple(metric.name for metric in metrics)
     facts = _each(content["facts"], _text)

@@ -70,3 +70,18 @@ def test_names_are_offered_as_they_must_be_typed(check):
     _, said = check("gnn on esol > rf on esol", **columns, acc=A_HIGHER)
     assert '"gnn on esol" and "rf on esol". Type the quotation marks too' in said
     assert check('"gnn on esol" > "rf on esol"', **columns, acc=A_HIGHER)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "status", "is_guess"),
+    [
+        ("RTF", [], 0, True),
+        ("RTF", ["--lower-is-better", "RTF"], 1, False),
+        ("RTF", ["--higher-is-better", "RTF"], 0, False),
+        ("RTF ↓", [], 1, False),
+        ("dice", [], 0, False),
+    ],
+)
+def test_a_guess_at_the_better_end_is_called_one(check, name, options, status, is_guess):
+    ended, said = check("a > b", *options, **TWO_MODELS, **{name: A_HIGHER})
+    assert (ended, "higher is better for RTF. That is a guess" in said) == (status, is_guess)
