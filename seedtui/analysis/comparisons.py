@@ -16,6 +16,7 @@ from seedtui.analysis.kinds import kind_named
 from seedtui.analysis.kinds.base import Subject
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.matched import Matched, match_models
+from seedtui.ids import natural_key
 
 MOST_FOR_ALL_PAIRS = 10
 MOST_RIVALS = 30
@@ -75,11 +76,13 @@ def _differences(
     for column, finding in enumerate(judge.findings(subjects, decimals)):
         lead = (finding.estimate or 0) * matched.better[column, 0]
         left_out = matched.seeds[np.unique(matched.seed_codes[matched.unmatched[column]])]
+        short = matched.draws[matched.groups.count(matched.unmatched[column]) > 0]
         has_margin = finding.metrics[0] in with_margin
         comparison = Comparison(
             better=None if lead == 0 else models[0] if lead > 0 else models[1],
             paired=bool(matched.paired[column, matched.n[column] > 0].all()),
             left_out=tuple(left_out),
+            left_out_in=tuple(short) if len(layout.draws) > 1 else (),
             probability=None if finding.estimate is None else float(chances[column]),
             holm_p=None,
             matters=_matters(finding.interval, margin) if margin and has_margin else None,
@@ -126,7 +129,18 @@ def _sentences(
             "unsettled": "Whether it is within the margin of ±{:g} is unsettled.",
         }[comparison.matters].format(margin)
     if comparison.left_out:
-        yield f"Left out for want of a partner: {named('seed', *comparison.left_out)}."
+        yield f"Left out for want of a partner: {unpartnered([comparison])}."
+
+
+def unpartnered(comparisons: Sequence[Comparison]) -> str:
+    """As in "seed 3, in draw 2". Empty if nothing was left out."""
+    found = {
+        "seed": {seed for comparison in comparisons for seed in comparison.left_out},
+        "draw": {draw for comparison in comparisons for draw in comparison.left_out_in},
+    }
+    return ", in ".join(
+        named(noun, *sorted(ids, key=natural_key)) for noun, ids in found.items() if ids
+    )
 
 
 def _with_holm(findings: list[Finding], not_made: int) -> list[Finding]:

@@ -74,6 +74,8 @@ class Comparison:
     paired: bool
     left_out: tuple[str, ...]
     """Seeds that only one of the two has."""
+    left_out_in: tuple[str, ...]
+    """The draws in which that is so. Empty if there is only one draw."""
     probability: float | None
     """That the first model beats the second in one trial, with a tie as half."""
     holm_p: float | None

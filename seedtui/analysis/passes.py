@@ -139,9 +139,7 @@ def _left_out(options: Options, differences: Sequence[Finding]) -> Iterator[str]
     chosen = (("seed", options.without_seeds), ("draw", options.without_draws))
     if parts := [named(noun, *sorted(ids, key=natural_key)) for noun, ids in chosen if ids]:
         yield f"What if: computed without {listed(parts)}."
-    alone = {seed for f in differences if f.comparison for seed in f.comparison.left_out}
-    if alone:
-        seeds = named("seed", *sorted(alone, key=natural_key))
+    if seeds := comparisons.unpartnered([f.comparison for f in differences if f.comparison]):
         yield f"Left out of paired comparisons where only one of the models has a score: {seeds}."
 
 

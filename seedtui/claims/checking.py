@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from seedtui.analysis import Finding, Report
 from seedtui.analysis.balance import means_disagree, uneven_failures
+from seedtui.analysis.comparisons import unpartnered
 from seedtui.analysis.digits import listed, named, number
 from seedtui.claims.parsing import Claim, as_typed
 from seedtui.claims.quantities import Actual, actual_value, differences
@@ -127,7 +128,7 @@ def _unequal_terms(report: Report, finding: Finding) -> Iterator[str]:
     """What a difference between two models leaves out."""
     if finding.comparison is None:
         return
-    left_out = [named("seed", *seeds)] if (seeds := finding.comparison.left_out) else []
+    left_out = [seeds] if (seeds := unpartnered([finding.comparison])) else []
     if not report.one_draw and len(draws := finding.effects.draws[finding.effects.n == 0]):
         left_out.append(named("draw", *draws))
     if left_out:

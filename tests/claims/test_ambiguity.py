@@ -85,3 +85,13 @@ def test_names_are_offered_as_they_must_be_typed(check):
 def test_a_guess_at_the_better_end_is_called_one(check, name, options, status, is_guess):
     ended, said = check("a > b", *options, **TWO_MODELS, **{name: A_HIGHER})
     assert (ended, "higher is better for RTF. That is a guess" in said) == (status, is_guess)
+
+
+def test_a_seed_that_one_draw_lacks_is_named_with_that_draw(check, cli):
+    ids = pd.MultiIndex.from_product(
+        [["a", "b"], [1, 2, 3], range(4)], names=["model", "draw", "seed"]
+    )
+    table = ids.drop([("b", 2, 3)]).to_frame(index=False)
+    _, said = check("b > a", **table, acc=[(row / 23) ** 2 for row in range(23)])
+    assert "for want of a partner: seed 3, in draw 2." in said
+    assert "has a score: seed 3, in draw 2." in " ".join(cli("report", "a.csv").out.split())
