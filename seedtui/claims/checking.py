@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from seedtui.analysis import Finding, Report
@@ -37,7 +37,9 @@ class Outcome:
 def check_claim(report: Report, claim: Claim) -> Outcome:
     try:
         actuals = [actual_value(report, claim)] if claim.quantity else differences(report, claim)
-        if claim.quantity:
+        if claim.printed_sd is not None:
+            passed, shown = _of_mean_and_sd(report, claim, claim.printed_sd, actuals[0])
+        elif claim.quantity:
             passed, shown = _of_number(report, claim, actuals[0])
         else:
             passed, shown = _of_models(report, claim, actuals)
@@ -102,6 +104,15 @@ def _of_number(report: Report, claim: Claim, actual: Actual) -> tuple[bool, str]
     ):
         decimals += 1
     return passed, number(value, max(decimals, 0)) + "%" * claim.is_percent
+
+
+def _of_mean_and_sd(report: Report, claim: Claim, sd: Decimal, actual: Actual) -> tuple[bool, str]:
+    mean_passed, mean_shown = _of_number(report, claim, actual)
+    sd_passed, sd_shown = _of_number(
+        report, replace(claim, printed=sd), replace(actual, value=actual.sd)
+    )
+    over = "seeds" if report.one_draw or "draw" in claim.keywords else "draws"
+    return mean_passed and sd_passed, f"{mean_shown} ± {sd_shown} (SD over {over})"
 
 
 def _of_models(report: Report, claim: Claim, actuals: Sequence[Actual]) -> tuple[bool, str]:

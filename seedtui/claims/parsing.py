@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_PLUS_MINUS = re.compile(r" ?(?:±|\+/?-) ?")
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?) ?(%?)", re.ASCII)
 
 
@@ -35,6 +36,8 @@ class Claim:
     """Empty when one model is claimed to be better than another."""
     printed: Decimal = Decimal(0)
     is_percent: bool = False
+    printed_sd: Decimal | None = None
+    """What follows `±`."""
 
 
 def parse_claims(text: str, source: str) -> Iterator[Claim]:
@@ -102,12 +105,16 @@ class _Parser:
             else:
                 keywords[name.lower()] = self._name()
         relation = self._relation()
-        match = _NUMBER.fullmatch(self._name().replace("−", "-").replace("–", "-"))
-        if match is None or self._take(","):
-            raise self._error("it must end in a number, such as 0.949 or 94.9%")
-        number, percent = Decimal(match[1]), bool(match[2])
+        parts = _PLUS_MINUS.split(self._name().replace("−", "-").replace("–", "-"), maxsplit=1)
+        matches = [match for part in parts if (match := _NUMBER.fullmatch(part))]
+        if len(matches) < len(parts) or self._take(","):
+            raise self._error("it must end in a number, such as 0.949, 94.9% or 0.949 ± 0.003")
+        number, *sd = (Decimal(match[1]) for match in matches)
+        if sd and (quantity.lower(), relation) != ("mean", "="):
+            raise self._error("± goes only with mean and =, and gives the SD")
+        percent = any(match[2] for match in matches)
         return Claim(
-            self._text, relation, tuple(names), keywords, quantity.lower(), number, percent
+            self._text, relation, tuple(names), keywords, quantity.lower(), number, percent, *sd
         )
 
     def _of_models(self, first: str) -> Claim:

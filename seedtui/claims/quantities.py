@@ -32,6 +32,8 @@ class Actual:
     in_unit_of: str | None
     """The metric whose unit the value has, if it has one."""
     finding: Finding | None = None
+    sd: float | None = None
+    """What the report prints after a mean's `±`."""
 
 
 def actual_value(report: Report, claim: Claim) -> Actual:
@@ -80,11 +82,13 @@ def _of_one_metric(report: Report, claim: Claim) -> Actual:
     decimals, unit = (0, None) if quantity == "n" else (report.decimals[metric], metric)
     if "draw" not in claim.keywords and not report.one_draw and quantity in _OVER_DRAWS:
         row = report.overall.get(model, metric)
-        return Actual(getattr(row, _OVER_DRAWS[quantity], None), decimals, unit)
+        value = getattr(row, _OVER_DRAWS[quantity], None)
+        return Actual(value, decimals, unit, sd=row.sd if row else None)
     draw = one_of(claim.keywords.get("draw"), report.draws, "draw")
     if quantity != "score":
         summary = report.summaries.get(model, draw, metric)
-        return Actual(getattr(summary, quantity, None), decimals, unit)
+        value = getattr(summary, quantity, None)
+        return Actual(value, decimals, unit, sd=summary.sd if summary else None)
     seed, table = (
         one_of(claim.keywords.get("seed"), report.scores.seeds, "seed"),
         report.scores.table,

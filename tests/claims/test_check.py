@@ -117,3 +117,20 @@ def test_any_text_gets_an_outcome_or_a_message(thornbury, parts):
         assert outcome(thornbury, "".join(parts)).actual
     except SeedtuiError as error:
         assert str(error).startswith("Cannot")
+
+
+@pytest.mark.parametrize("spelling", ["{:.4f} ± {:.4f}", "{:.3f}+-{:.3f}", "{:.2%} +/- {:.2%}"])
+def test_a_mean_with_its_sd_is_over_the_draws_or_over_one_draws_seeds(thornbury, spelling):
+    table = thornbury.scores.table
+    over_draws, over_seeds = table.groupby("draw").shifted.mean(), table.shifted[table.draw == "1"]
+    for where, own, other in ("", over_draws, over_seeds), (", draw=1", over_seeds, over_draws):
+        claim = f"mean(shifted{where}) = {spelling}"
+        assert outcome(thornbury, claim.format(own.mean(), own.std())).passed
+        assert not outcome(thornbury, claim.format(own.mean(), other.std())).passed
+        assert not outcome(thornbury, claim.format(own.mean() + 0.002, own.std())).passed
+
+
+@pytest.mark.parametrize("text", ["mean(a) > 1 ± 2", "sd(a) = 1 ± 2", "mean(a) = 1 ±"])
+def test_an_sd_goes_only_after_a_mean(text):
+    with pytest.raises(SeedtuiError, match="±"):
+        parse_claim(text)
