@@ -107,6 +107,13 @@ print(f"held_out={seed}\\nshifted={sys.argv[2]}\\nepoch=3\\nseconds=1.5\\nseed={
     assert str(tmp_path) not in (tmp_path / "r/run.json").read_text()
 
 
+def test_the_report_quotes_a_crashs_last_line_as_text(sweep):
+    script = "if seed % 2: raise ValueError('\\x1b[2Jout of [/]memory')\nprint(f'acc={seed}')"
+    page = " ".join(sweep(script).out.split())
+    assert "seed 1 and 1 other: exit status 1 The first one's output ends: ValueError" in page
+    assert "out of [/]memory" in page and "\x1b" not in page
+
+
 def test_each_way_to_fail_has_its_reason_and_the_sweep_goes_on(sweep, table):
     script = """
 import time

@@ -91,7 +91,8 @@ def features_of(smiles: Texts, representation: Representation, context: Context)
     if stored is None or len(stored["values"]) != len(smiles):
         distinct, which = np.unique(smiles.astype(str), return_inverse=True)
         batches = in_batches(distinct.tolist(), _PER_CALL[representation])
-        stage = f"Computing {'fingerprints' if representation == 'morgan' else 'descriptors'}"
+        what = "fingerprints" if representation == "morgan" else "descriptors"
+        stage = f"Computing {what}, in batches of {_PER_CALL[representation]}"
         parts = context.map(stage, compute, [(batch, representation) for batch in batches])
         # Kept by row, because another RDKit may spell, and so sort, the molecules differently.
         names = np.array(feature_names(representation))

@@ -8,10 +8,11 @@ from seedtui.analysis.records import Summary
 from seedtui.render.blocks import Block, Column, Heading, Paragraph, Table
 from seedtui.render.numbers import counted, named, number
 from seedtui.render.page.view import View
-from seedtui.scores import DRAW, FAILED, FINISHED, MODEL, REASON, SEED, STATUS
+from seedtui.scores import DRAW, FAILED, FINISHED, LOG, MODEL, REASON, SEED, STATUS
 
 MOST_METRICS = 4
 MOST_REASONS = 3
+_LONGEST_QUOTE = 200
 
 
 def every_seed(view: View) -> Iterator[Block]:
@@ -58,11 +59,20 @@ def failures(view: View) -> Iterator[Block]:
     shown = view.some(reasons.index.tolist(), MOST_REASONS)
     yield Heading("Failed trials")
     for reason in shown:
-        model, draw, seed = failed.loc[failed[REASON] == reason, [MODEL, DRAW, SEED]].iloc[0]
-        first = _where(view, model, draw, seed)
+        trial = failed[failed[REASON] == reason].iloc[0]
+        first = _where(view, trial[MODEL], trial[DRAW], trial[SEED]) or "One trial"
         others = f" and {counted(reasons[reason] - 1, 'other')}" if reasons[reason] > 1 else ""
-        yield Paragraph(f"{first or 'One trial'}{others}: {reason or 'no reason was recorded'}")
+        last = _last_line(trial.get(LOG))
+        whose = "The first one's" if others else "Its"
+        details = [f"{whose} output ends: {last}"] if last and last not in reason else []
+        yield Paragraph(f"{first}{others}: {reason or 'no reason was recorded'}", details=details)
     yield from view.rest(len(reasons), len(shown), "reason")
+
+
+def _last_line(log: object) -> str:
+    lines = log.strip().splitlines() if isinstance(log, str) else []
+    last = lines[-1].strip() if lines else ""
+    return last if len(last) <= _LONGEST_QUOTE else f"{last[:_LONGEST_QUOTE]}…"
 
 
 def _where(view: View, model: str, draw: str, seed: str = "") -> str:
