@@ -97,6 +97,28 @@ async def test_a_file_is_followed_without_moving_the_cursor():
         await user.see("6 trials", lambda user: "last readable" not in user.text)
 
 
+@pytest.mark.parametrize(
+    ("keys", "selected"), [("", "flagged"), ("jk", "first"), (["enter"], "first")]
+)
+async def test_the_cursor_leads_the_findings_until_the_user_chooses_one(keys, selected):
+    def rows(draw, lead_on_f1):
+        return "".join(
+            f"{model},{draw},{seed},{0.5 + lead * 0.1 + noise},{0.5 + lead * lead_on_f1 + noise}\n"
+            for model, lead in (("a", 1), ("b", 0))
+            for seed, noise in enumerate([0.01 * lead, 0.02, 0.03 + draw / 100])
+        )
+
+    results = Path("r.csv")
+    results.write_text("model,draw,seed,acc,f1\n" + rows(1, 0.1) + rows(2, 0.1))
+    async with exploring(results, LARGE) as user:
+        await user.press(*keys)
+        with results.open("a") as file:
+            file.write(rows(3, -0.1))
+        await user.see("18 trials", "sign changes")
+        line = next(line for line in user.text.splitlines() if line.startswith("▸"))
+        assert ("f1" in line, "acc" in line) == (selected == "flagged", selected == "first")
+
+
 async def test_a_what_if_outlasts_new_trials_and_writes_nothing():
     journal = copy_of_thornbury("run") / "trials.jsonl"
     lines = journal.read_text().splitlines(keepends=True)

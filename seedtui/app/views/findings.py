@@ -23,7 +23,7 @@ from seedtui.app.views.base import Lookup, Navigator, Paragraph, View, prose
 from seedtui.app.views.pictures import models_scatter, seeds_scatter, strips
 from seedtui.app.widgets.long_list import LongList
 from seedtui.app.widgets.pane import Picture
-from seedtui.app.wording import remarks_on
+from seedtui.app.wording import left_out_phrase, remarks_on
 from seedtui.scores import DRAW, SEED
 
 _ROOM_FOR_STRIPS = 31
@@ -36,6 +36,8 @@ class FindingsView(View):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator)
         self._findings = LongList("findings", on_move=self._select, on_open=self._open_finding)
+        # Findings change places as trials arrive, and the flagged ones must not scroll away.
+        self._findings.stays_on_top = True
         self._forest = LongList("forest", on_move=self._move_in_forest, on_open=self._open_seeds)
         self._words, self._scatter = Picture("words"), Picture("scatter")
         self._headline, self._strips = Picture("headline"), Picture("strips")
@@ -54,6 +56,8 @@ class FindingsView(View):
     def show(self, scene: Scene) -> None:
         report, is_first = scene.report, self._finding is None
         table = findings_table(scene.snapshot) if scene.snapshot.whole.counts.finished else _WAITING
+        if self._forest.is_active or left_out_phrase(report.options):
+            self._findings.stays_on_top = False
         self._findings.show("Findings", table)
         self._headline.show("", partial(_headline, report.headline))
         row = self._findings.row

@@ -57,6 +57,8 @@ class LongList(Pane):
         self.column = ""
         self.expected_rows = 1
         """Keeps the height steady while a table is being made."""
+        self.stays_on_top = False
+        """Whether the cursor keeps to the first row, until the user moves, sorts or filters."""
         self._cursor = 0
         self._chosen: str | None = None
         """The row to return to, should a filter that is half typed hide it."""
@@ -77,7 +79,8 @@ class LongList(Pane):
         self.title, had = title, self.key
         if table is not self.table:
             self.table = table
-            self._arrange(had, stays_on_its_line=True)
+            follows = not self.stays_on_top
+            self._arrange(had if follows else None, stays_on_its_line=follows)
         if key is not None and key != self.key:
             self._must_reveal |= key != had
             self._chosen = key
@@ -248,7 +251,7 @@ class LongList(Pane):
             self._cursor = int(places[0])
 
     def _changed(self, had: str | None) -> None:
-        self._must_reveal = True
+        self._must_reveal, self.stays_on_top = True, False
         self.redraw()
         if self.key is not None and self.key != had:
             self._moved(self.key)
