@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from seedtui.analysis.digits import listed, named
 from seedtui.errors import SeedtuiError
+from seedtui.ids import natural_key
 
 Method = Literal["studentised", "percentile", "bca", "t"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -33,3 +35,10 @@ class Options:
             raise SeedtuiError(
                 f"The margin must be a number above 0, in the scores' own unit, not {self.margin}."
             )
+
+    @property
+    def what_if(self) -> str:
+        """As in "without seeds 3 and 8 and draw 2". Empty when nothing is left out."""
+        chosen = ("seed", self.without_seeds), ("draw", self.without_draws)
+        parts = [named(noun, *sorted(ids, key=natural_key)) for noun, ids in chosen if ids]
+        return f"without {listed(parts)}" if parts else ""

@@ -9,7 +9,7 @@ import pandas as pd
 from seedtui.analysis import comparisons
 from seedtui.analysis.balance import unequal_terms
 from seedtui.analysis.cautions import cautions, is_caution
-from seedtui.analysis.digits import listed, named
+from seedtui.analysis.digits import listed
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.findings import (
     MOST_MODELS,
@@ -26,7 +26,6 @@ from seedtui.analysis.ranking import best_first, rank_models
 from seedtui.analysis.records import Counts, Pinned, Rows
 from seedtui.analysis.report import PARTS, Part, Report
 from seedtui.analysis.summaries import decimals_of, summarise, summarise_over_draws
-from seedtui.ids import natural_key
 from seedtui.scores import DRAW, FAILED, FINISHED, MISSING, SEED, STATUS, Scores
 
 
@@ -136,9 +135,8 @@ def _guesses(layout: Layout, findings: Sequence[Finding]) -> Iterator[str]:
 
 
 def _left_out(options: Options, differences: Sequence[Finding]) -> Iterator[str]:
-    chosen = (("seed", options.without_seeds), ("draw", options.without_draws))
-    if parts := [named(noun, *sorted(ids, key=natural_key)) for noun, ids in chosen if ids]:
-        yield f"What if: computed without {listed(parts)}."
+    if options.what_if:
+        yield f"What if: computed {options.what_if}."
     if seeds := comparisons.unpartnered([f.comparison for f in differences if f.comparison]):
         yield f"Left out of paired comparisons where only one of the models has a score: {seeds}."
 

@@ -1,22 +1,14 @@
 """The few sentences that only the explorer needs. The rest are the Report's and the page's."""
 
-from seedtui.analysis import Finding, Options, Report
-from seedtui.analysis.digits import counted, listed, named, p_value
+from seedtui.analysis import Finding, Report
+from seedtui.analysis.digits import counted, p_value
 from seedtui.analysis.ranges import range_sentence
-from seedtui.ids import natural_key
 from seedtui.render import phrases
 
 
 def flags_phrase(report: Report) -> str:
     flags = report.flags
     return f"{counted(flags, 'finding')} change{'s' * (flags == 1)} sign" if flags else ""
-
-
-def left_out_phrase(options: Options) -> str:
-    """As in "without seeds 3 and 8 and draw 2". Empty when nothing is left out."""
-    chosen = ("seed", options.without_seeds), ("draw", options.without_draws)
-    parts = [named(noun, *sorted(ids, key=natural_key)) for noun, ids in chosen if ids]
-    return f"without {listed(parts)}" if parts else ""
 
 
 def remarks_on(finding: Finding) -> list[str]:

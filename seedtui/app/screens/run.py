@@ -21,7 +21,6 @@ from seedtui.app.snapshot import Snapshot
 from seedtui.app.sweeping import LiveSweep
 from seedtui.app.tables.table import Table
 from seedtui.app.taking import Excerpt, copy_through_tmux, unused_name
-from seedtui.app.wording import left_out_phrase
 from seedtui.errors import SeedtuiError
 from seedtui.ids import NO_ID
 from seedtui.loading import Source
@@ -204,7 +203,7 @@ class RunScreen(Browser):
         if self.snapshot is None:
             return
         report, whole = self.snapshot.report, self.snapshot.whole
-        words = left_out_phrase(report.options)
+        words = report.options.what_if
         if report.options != self._feed.options:
             words = f"{words or 'nothing is left out yet'}. Recomputing…"
         elif words:
@@ -225,7 +224,7 @@ class RunScreen(Browser):
         rows = np.arange(len(table.keys))
         if listed := self.active_list:
             table, rows = listed.table, listed.rows
-        what_if = left_out_phrase(self.view.scene.report.options)
+        what_if = self.view.scene.report.options.what_if
         return Excerpt(list(self.view.sentences()), table, rows, what_if)
 
     async def _copy(self, write: Callable[[], str], what: str) -> None:

@@ -23,7 +23,7 @@ from seedtui.app.views.base import Lookup, Navigator, Paragraph, View, prose
 from seedtui.app.views.pictures import models_scatter, seeds_scatter, strips
 from seedtui.app.widgets.long_list import LongList
 from seedtui.app.widgets.pane import Picture
-from seedtui.app.wording import left_out_phrase, remarks_on
+from seedtui.app.wording import remarks_on
 from seedtui.scores import DRAW, SEED
 
 _ROOM_FOR_STRIPS = 31
@@ -56,7 +56,7 @@ class FindingsView(View):
     def show(self, scene: Scene) -> None:
         report, is_first = scene.report, self._finding is None
         table = findings_table(scene.snapshot) if scene.snapshot.whole.counts.finished else _WAITING
-        if self._forest.is_active or left_out_phrase(report.options):
+        if self._forest.is_active or report.options.what_if:
             self._findings.stays_on_top = False
         self._findings.show("Findings", table)
         self._headline.show("", partial(_headline, report.headline))
