@@ -79,7 +79,8 @@ def measure(name: str) -> str | None:
     return None
 
 
-def direction(name: str) -> Direction:
+def direction(name: str) -> Direction | None:
+    """None if the name does not say."""
     for stated, pattern in _STATED_DIRECTIONS.items():
         if pattern.search(name):
             return stated
@@ -88,16 +89,13 @@ def direction(name: str) -> Direction:
         return "neither"
     if said & known.GAINS:
         return "higher"
+    if measure(name) is None:
+        return None
     measures = {measure(word) for word in said}
     # `loss_score` is a loss: a word as vague as `score` decides nothing.
     deciding = measures if measure(name) in known.VAGUE_MEASURES else {measure(name)}
     negated = "neg" in said and not said & {"likelihood", "loglik", "nll"}
     return "lower" if deciding & known.LOWER_IS_BETTER and not negated else "higher"
-
-
-def tells_direction(name: str) -> bool:
-    is_stated = any(pattern.search(name) for pattern in _STATED_DIRECTIONS.values())
-    return is_stated or measure(name) is not None or not known.GAINS.isdisjoint(words(name))
 
 
 def is_shifted(name: str) -> bool:

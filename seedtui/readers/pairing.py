@@ -9,11 +9,10 @@ from seedtui.roles import Metric, Pair, Roles
 
 def roles_from_names(metric_names: Iterable[str]) -> Roles:
     """The roles that the names alone give: directions, pairs and reliance."""
+    directions = {name: names.direction(name) for name in metric_names}
     metrics = {
-        name: Metric(
-            name, names.direction(name), direction_is_guess=not names.tells_direction(name)
-        )
-        for name in metric_names
+        name: Metric(name, said or "higher", direction_is_guess=said is None)
+        for name, said in directions.items()
     }
     reliance = tuple(name for name in metrics if names.measure(name) == "reliance")
     scored = [name for name in metrics if name not in reliance]
