@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -55,11 +56,9 @@ def _joint_roles(all_roles: list[Roles]) -> Roles:
     order = dict.fromkeys(metric.name for roles in all_roles for metric in roles.metrics)
     pairs = {(pair.held_out, pair.shifted): pair for roles in all_roles for pair in roles.pairs}
 
-    def union(field: str) -> tuple[str, ...]:
+    def union(field: str) -> tuple[Any, ...]:
         return tuple(dict.fromkeys(item for roles in all_roles for item in getattr(roles, field)))
 
-    features = dict.fromkeys(feature for roles in all_roles for feature in roles.features)
-    features.pop("umap_splits", None)  # It promises arrays, which are not joined.
     return Roles(
         metrics=tuple(metrics[name] for name in order),
         pairs=tuple(pairs.values()),
@@ -68,5 +67,6 @@ def _joint_roles(all_roles: list[Roles]) -> Roles:
         facts=tuple(fact for fact in union("facts") if fact not in metrics),
         pinned=next((roles.pinned for roles in all_roles if roles.pinned), None),
         beside=union("beside"),
-        features=tuple(features),
+        # `umap_splits` promises arrays, which are not joined.
+        features=tuple(feature for feature in union("features") if feature != "umap_splits"),
     )
