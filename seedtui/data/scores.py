@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from seedtui.data.choices import Choice
 from seedtui.data.curves import Curves
 from seedtui.data.design import Design
+from seedtui.data.doubts import Doubt
 from seedtui.data.ids import NO_ID, natural_key
 from seedtui.data.models import Model, model_id
 from seedtui.data.notes import Note
@@ -70,6 +71,8 @@ class Scores:
     """Each task's low and high, for the leading metric."""
     choices: tuple[Choice, ...] = ()
     """How each family's settings were chosen, where they were."""
+    doubts: tuple[Doubt, ...] = ()
+    """Open questions about the reading. While there is one, no verdict is given."""
 
     @classmethod
     def build(
@@ -180,6 +183,9 @@ class Scores:
 
     def noting(self, *notes: Note) -> "Scores":
         return replace(self, notes=(*self.notes, *notes))
+
+    def doubting(self, *doubts: Doubt) -> "Scores":
+        return replace(self, doubts=(*self.doubts, *doubts))
 
     def _taking(self, rows: NDArray[np.intp]) -> "Scores":
         curves = {name: curve.take(rows) for name, curve in self.curves.items()}
