@@ -1,6 +1,7 @@
 """Opens the explorer, and leaves the terminal with something worth keeping."""
 
 import gc
+import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -46,7 +47,9 @@ def _run(first_screen: Callable[[], RunScreen | None], ascii_only: bool) -> None
         given = [run.live] if run is not None and run.live else []
         app = Explorer(run, ascii_only=ascii_only)
         try:
-            app.run()
+            # For a terminal that reports 0 × 0, Textual has two fallback sizes, and would lay
+            # the screen out at each in turn for ever.
+            app.run(size=shutil.get_terminal_size())
         finally:
             for live in (*given, *app.sweeps):
                 live.stop()

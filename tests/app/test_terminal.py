@@ -74,6 +74,14 @@ def test_piped_results_are_browsed_with_the_keyboard_and_a_kill_restores_the_ter
     assert b"\x1b[?1049l" in terminal.sent
 
 
+def test_a_terminal_that_reports_no_size_is_drawn_on_and_quits(monkeypatch):
+    monkeypatch.setattr(Terminal, "resize", lambda *_: None)
+    with Terminal([*SEEDTUI, "view", "thornbury", "--interval", "t"]) as terminal:
+        terminal.wait_for("100 trials", patience=60)
+        terminal.type("q")
+        assert terminal.ended() == 0
+
+
 def test_results_that_cannot_be_read_end_with_one_message():
     with Terminal([*SEEDTUI, "view", "absent[/].csv"]) as terminal:
         assert terminal.ended() == 2
