@@ -1,6 +1,7 @@
 """The Report as a user meets it: in a notebook, in a script or from `seedtui report`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -10,11 +11,13 @@ from seedtui.analysis import Analysis, Options, passes
 from seedtui.analysis.options import Method
 from seedtui.analysis.result import PARTS, Part
 from seedtui.data.design import Pairing
+from seedtui.data.doubts import Unanswered
 from seedtui.data.scores import MODEL, Scores
 from seedtui.errors import SeedtuiError
 from seedtui.present.main_table import paper_table
 from seedtui.present.names import ROOMY
 from seedtui.present.page import IN_FULL, SECTIONS, WHOLE_NAMES, page, parts_needed
+from seedtui.present.page.asking import groups_table
 from seedtui.present.printed import printed_table
 from seedtui.present.view import View
 from seedtui.render import data, latex, markdown, text
@@ -155,6 +158,8 @@ class Report:
         from seedtui.present.plots import charts_of, suitable_kind
         from seedtui.render.figures import as_figure
 
+        if self.scores.doubts:
+            raise Unanswered(*self.scores.doubts)
         view = self._scored([], ROOMY)
         if kind == "curves" and not view.curved_metrics:
             logged = passes.analyse(with_logged_metrics(self.scores), self.options)
@@ -174,7 +179,11 @@ class Report:
         return self.render("markdown")
 
     def _table(self, format: Format, colour: bool, ascii_only: bool) -> str:
-        if self._analysis.printed:
+        if self.scores.doubts:
+            asked = " ".join(doubt.question for doubt in self.scores.doubts)
+            self._scored([])
+            table = replace(groups_table(self._analysis), caption=f"Not compared. {asked}")
+        elif self._analysis.printed:
             table = printed_table(self._analysis)
         else:
             table = paper_table(self._scored(parts_needed(self._analysis, ()) - {"curves"}))

@@ -36,10 +36,14 @@ from seedtui.data.scores import FAILED, FINISHED, MISSING, STATUS, Scores
 @np.errstate(all="ignore")
 def analyse(scores: Scores, options: Options | None = None) -> Analysis:
     """Everything but the bootstrap and a run's audits. It imports no compiler."""
-    options = (options or Options()).for_scores(scores)
+    options = options or Options()
+    # The baseline may be a model only under one of the answers.
+    options = (replace(options, baseline=None) if scores.doubts else options).for_scores(scores)
     scores = options.with_design(scores)
     trials = options.kept(scores, scores.swept)
     layout = Layout(trials, scores)
+    if scores.doubts:
+        return _described_only(scores, options, trials, layout)
     decimals = decimals_of(layout)
     rankings = tuple(rank_models(layout))
     models = best_first(layout, rankings)
@@ -99,6 +103,33 @@ def analyse(scores: Scores, options: Options | None = None) -> Analysis:
     return with_printed(analysis) if scores.printed else analysis
 
 
+def _described_only(
+    scores: Scores, options: Options, trials: pd.DataFrame, layout: Layout
+) -> Analysis:
+    """While a question is open, each group is summarised and nothing is ranked or judged."""
+    return Analysis(
+        scores=scores,
+        options=options,
+        trials=trials,
+        counts=_counts(trials, layout),
+        models=tuple(layout.models),
+        draws=tuple(layout.draws),
+        metrics=tuple(layout.metrics),
+        pairs=(),
+        decimals=decimals_of(layout),
+        headline=scores.doubts[0].question,
+        findings=(),
+        summaries=summarise(layout, options.interval),
+        overall=summarise_over_draws(layout),
+        rankings=(),
+        pinned_seed=None,
+        pinned=Rows(Pinned),
+        chance=None,
+        cautions=tuple(note for note in scores.notes if note.severity == "caution"),
+        notes=tuple(note for note in scores.notes if note.severity == "remark"),
+    )
+
+
 def refine(analysis: Analysis, parts: Iterable[Part] = PARTS) -> Analysis:
     """Add bootstrap intervals, lasting leads, and what a run's stored arrays can tell."""
     wanted = frozenset(parts) - analysis.refined
@@ -106,7 +137,7 @@ def refine(analysis: Analysis, parts: Iterable[Part] = PARTS) -> Analysis:
         from seedtui.analysis.bootstrap import with_bootstrap
 
         analysis = with_bootstrap(analysis)
-    if "curves" in wanted and analysis.scores.curves:
+    if "curves" in wanted and analysis.scores.curves and not analysis.scores.doubts:
         from seedtui.analysis.curves import with_lasting_leads
 
         analysis = with_lasting_leads(analysis)

@@ -7,12 +7,14 @@ import click
 
 from seedtui.cli.analysis import analysis_options
 from seedtui.cli.inputs import load_with_progress, source_options
-from seedtui.cli.messages import ascii_option
+from seedtui.cli.messages import ascii_option, doubts_printed
 from seedtui.cli.report import wants_colour
+from seedtui.data.doubts import Unanswered
 from seedtui.errors import SeedtuiError
 
 if TYPE_CHECKING:
     from seedtui.analysis import Options
+    from seedtui.data.scores import Scores
     from seedtui.loading import Source
 
 LARGEST_FILE = 2**20
@@ -92,8 +94,9 @@ def check(
             else 'There is nothing to check. Add --claim "mean(METRIC) = 0.949", --claims FILE, '
             "--fail-on sign-change, or --baseline MODEL with --margin SIZE."
         )
-    source, options = _with_paths_as_models(source, options)
-    analysis = analyse(load_with_progress(source), options)
+    with doubts_printed(format):
+        source, options = _with_paths_as_models(source, options)
+        analysis = analyse(_settled(source), options)
     if analysis.counts.finished == 0 and not analysis.printed:
         raise click.ClickException("No trial has finished, so nothing can pass.")
     decisions = decide(analysis) if is_gate else []
@@ -117,6 +120,14 @@ def check(
         raise click.exceptions.Exit(1)
 
 
+def _settled(source: "Source") -> "Scores":
+    """Nothing passes or fails on a reading that is in doubt."""
+    scores = load_with_progress(source)
+    if scores.doubts:
+        raise Unanswered(*scores.doubts)
+    return scores
+
+
 def _with_paths_as_models(source: "Source", options: "Options") -> tuple["Source", "Options"]:
     """Where the baseline names one of several paths, each path is a model.
 
@@ -133,7 +144,7 @@ def _with_paths_as_models(source: "Source", options: "Options") -> tuple["Source
     ]
     if options.baseline is None or len(paths) < 2 or len(named) != 1 or source.options.each_path:
         return source, options
-    loaded = [load_with_progress(Source((path,), source.options)) for path in source.paths]
+    loaded = [_settled(Source((path,), source.options)) for path in source.paths]
     if any(scores.printed for scores in loaded):
         return source, options
     has_models = any(len(scores.model_names) > 1 for scores in loaded)

@@ -1,6 +1,11 @@
 """Talking to a terminal that may have only ASCII, in words that may quote users' text."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import click
+
+from seedtui.data.doubts import Unanswered
 
 ascii_option = click.option(
     "--ascii",
@@ -15,3 +20,16 @@ def say(text: str) -> None:
 
     shown = "\n".join(map(safe, text.split("\n")))
     click.echo(shown if terminal_is_utf8() else in_ascii(shown), err=True)
+
+
+@contextmanager
+def doubts_printed(format: str) -> Iterator[None]:
+    """A script that asked for JSON gets the question that stopped the command as JSON too."""
+    try:
+        yield
+    except Unanswered as error:
+        if format == "json":
+            from seedtui.render.data import doubts_as_json
+
+            click.echo(doubts_as_json(error.doubts), nl=False)
+        raise

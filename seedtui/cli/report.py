@@ -8,7 +8,7 @@ import click
 
 from seedtui.cli.analysis import analysis_options
 from seedtui.cli.inputs import load_with_progress, source_options
-from seedtui.cli.messages import ascii_option
+from seedtui.cli.messages import ascii_option, doubts_printed, say
 
 if TYPE_CHECKING:
     from seedtui.analysis import Options
@@ -53,7 +53,10 @@ def report(
     from seedtui.data.scores import FAILED, FINISHED, STATUS
 
     sections = [name.strip() for names in show for name in names.split(",")]
-    scores = load_with_progress(source)
+    with doubts_printed(layout["format"]):
+        scores = load_with_progress(source)
+    if scores.doubts and (layout["table"] or layout["format"] == "csv"):
+        say("\n".join(map(str, scores.doubts)))
     print_report(scores, options, show=sections + ["seeds"] * list_seeds, **layout)
     statuses = set(scores.table[STATUS].unique())
     if FAILED in statuses and FINISHED not in statuses:

@@ -26,10 +26,14 @@ class Doubt:
     answers: tuple[Answer, ...]
     """The likeliest first. Each must settle the doubt when its options are added."""
 
+    @property
+    def choices(self) -> list[str]:
+        """A line for each answer, with the options lined up."""
+        width = max(len(answer.label) for answer in self.answers) + 1
+        return [f"{answer.label + ':':{width}} {answer.typed}" for answer in self.answers]
+
     def __str__(self) -> str:
-        width = max(len(answer.label) for answer in self.answers)
-        lines = (f"  {answer.label:{width}}  {answer.typed}" for answer in self.answers)
-        return "\n".join([self.question, *lines])
+        return "\n  ".join([self.question, *self.choices])
 
 
 class Unanswered(SeedtuiError):

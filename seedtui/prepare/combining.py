@@ -71,7 +71,7 @@ def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool 
         models=models,
         curves=_joint_curves(list(named.values())) if len(step_names) == 1 else {},
         step_name=min(step_names, default=""),
-    )
+    ).doubting(*dict.fromkeys(doubt for scores in named.values() for doubt in scores.doubts))
 
 
 def _joint_curves(everything: list[Scores]) -> dict[str, Curves]:

@@ -28,7 +28,9 @@ def overridden(scores: Scores, options: ReadOptions) -> Scores:
         scores = _with_roles(scores, _with_pairs(scores, scores.roles, options))
     if options.chooses_steps:
         scores = _from_curves(scores, options)
-    if options.select:
+    if scores.doubts:
+        pass  # Which settings compete is not known yet.
+    elif options.select:
         scores = selected(scores, _metric_called(scores, "select", options.select))
     else:
         scores = with_offer(scores)

@@ -13,6 +13,7 @@ import pandas as pd
 
 from seedtui.analysis.finding import Finding, Tally
 from seedtui.analysis.result import Analysis
+from seedtui.data.doubts import Doubt
 from seedtui.data.ids import NO_ID
 from seedtui.data.scores import DRAW, MODEL, SEED, STATUS, TASK, Scores
 from seedtui.present.phrases import methods_sentence
@@ -36,15 +37,24 @@ def as_json(analysis: Analysis) -> str:
     return "{\n" + ",\n".join(members) + "\n}\n"
 
 
+def doubts_as_json(doubts: Sequence[Doubt]) -> str:
+    """All that is printed where a question leaves nothing to report."""
+    return json.dumps({"format": FORMAT, "doubts": _plain(doubts)}, indent=2) + "\n"
+
+
 def as_data(analysis: Analysis) -> dict[str, Any]:
     scores, roles = analysis.scores, analysis.scores.roles
     data: dict[str, Any] = {
         "format": FORMAT,
         "title": analysis.scores.title,
+        "doubts": _plain(scores.doubts),
         "headline": analysis.headline,
         "methods": METHODS if analysis.printed else methods_sentence(analysis),
         "counts": _plain(analysis.counts),
-        "metrics": [{"name": m.name, "better": m.direction} for m in roles.metrics],
+        "metrics": [
+            {"name": m.name, "better": m.direction, "better_known": not m.direction_is_guess}
+            for m in roles.metrics
+        ],
         "summaries": _by_row(analysis.summaries.columns),
         "over_draws": [] if analysis.one_draw else _by_row(analysis.overall.columns),
         "findings": [_finding(finding) for finding in analysis.findings],

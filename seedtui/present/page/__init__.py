@@ -18,6 +18,7 @@ from seedtui.present.page import (
     splits,
     summaries,
 )
+from seedtui.present.page.asking import asking_page
 from seedtui.present.page.first import Overflow, first_page, opening, reading_note
 from seedtui.present.phrases import methods_sentence
 from seedtui.present.printed import printed_page
@@ -100,6 +101,9 @@ def page(
     as_document: bool = False,
 ) -> Iterator[Block]:
     """A document is read away from the command line, so it always states its methods."""
+    if analysis.scores.doubts:
+        yield from asking_page(analysis, full=full)
+        return
     if analysis.printed:
         yield from printed_page(analysis, None if full or sections or as_document else overflow)
         return
