@@ -134,6 +134,10 @@ class Finding:
         return "ahead" if self.comparison.better == model else "behind"
 
     @property
+    def holm_p(self) -> float | None:
+        return self.comparison.holm_p if self.comparison else None
+
+    @property
     def is_settled(self) -> bool:
         return self.verdict in ("holds", "on_average")
 

@@ -25,11 +25,12 @@ def unequal_terms(
         yield caution("uneven_failures", failures)
     if lacking := next(_lacking_draws(layout, rivals), ""):
         yield caution("lacking_draws", lacking)
-    elif opposed := [finding.title for finding in differences if means_disagree(finding, overall)]:
+    elif opposed := [finding for finding in differences if means_disagree(finding, overall)]:
+        title = f"{' − '.join(opposed[0].models)} on {layout.metric(opposed[0].metrics[0]).words}"
         more = f", as for {counted(len(opposed) - 1, 'other comparison')}" if opposed[1:] else ""
         yield caution(
             "means_disagree",
-            f"{opposed[0]} has one sign on the seeds that both models have, and the other on "
+            f"{title} has one sign on the seeds that both models have, and the other on "
             f"all their seeds{more}. Verdicts use the shared seeds; means and ranks use all.",
         )
 

@@ -8,6 +8,7 @@ from seedtui.errors import SeedtuiError
 from seedtui.present.answer import answer
 from seedtui.present.browsing.findings import flags_phrase
 from seedtui.present.phrases import counts_phrase
+from seedtui.present.sentences import sentence_of
 from seedtui.present.view import View
 from seedtui.store import read_run, runs_under, sample_runs
 from seedtui.store.folders import DEFAULT_PARENT
@@ -42,7 +43,7 @@ def digest(run: KnownRun) -> Digest:
         analysis = analyse(read_run(run.path))
     except SeedtuiError as error:
         return Digest(f"Cannot be read. {error}")
-    flagged = tuple(finding.sentence for finding in analysis.findings if finding.sign_changes)
+    flagged = tuple(sentence_of(finding) for finding in analysis.findings if finding.sign_changes)
     return Digest(
         " ".join(f"{said.removesuffix('.')}." for said in answer(View(analysis))),
         counts_phrase(analysis),

@@ -19,6 +19,7 @@ from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
 from seedtui.present.browsing.findings import flags_phrase
 from seedtui.present.browsing.opening import answer_of, size_phrase
+from seedtui.present.sentences import title_of
 from seedtui.present.view import View
 from seedtui.render.characters import in_ascii, safe
 
@@ -77,7 +78,7 @@ def _parting(run: RunScreen | None, *, is_live: bool) -> list[str]:
     title = f"{analysis.scores.title}, " if analysis.scores.title else ""
     lines = [] if is_live else [title + size_phrase(analysis)]  # A sweep gives its own count.
     lines += answer_of(view := View(analysis))
-    if flagged := [view.shortened(f.title) for f in analysis.findings if f.sign_changes]:
+    if flagged := [view.shortened(title_of(f)) for f in analysis.findings if f.sign_changes]:
         more = f"; and {len(flagged) - 3:,} more" * (len(flagged) > 3)
         lines.append(f"{flags_phrase(analysis)}. {'; '.join(flagged[:3])}{more}")
     return lines + [f"To open it this way again, add: {typed}"] * bool(typed)

@@ -28,6 +28,7 @@ from seedtui.present.browsing.pictures import models_scatter, seeds_scatter
 from seedtui.present.browsing.scene import Scene, seed_name
 from seedtui.present.charts import Chart
 from seedtui.present.forest import forest, unit_of
+from seedtui.present.sentences import sentence_of, title_of
 
 
 class ForestList(LongList):
@@ -47,7 +48,7 @@ class ForestList(LongList):
         listing = self._by_seed.get(scene, key, describe) if self.unit == SEED else describe()
         scene = scene.about(finding)
         chosen = getattr(scene.selection, self.unit) or self.key
-        title = snapshot.view.shortened(finding.title)
+        title = snapshot.view.shortened(title_of(finding))
         self.show(title, listing if isinstance(listing, Listing) else Listing(), chosen)
         if self.unit != DRAW:
             return scene.choosing(**{self.unit: self.key or chosen})
@@ -108,7 +109,7 @@ class FindingsTab(Tab):
             return
         self.scene = scene = self._forest.show_finding(scene, key)
         details = finding_details(finding) if selection.in_detail else []
-        sentence, *details = map(snapshot.view.shortened, [finding.sentence, *details])
+        sentence, *details = map(snapshot.view.shortened, [sentence_of(finding), *details])
         self._words.show("", prose((sentence, STRONG), *details))
         if has_scatter:
             self._show_scatter(scene, finding)
@@ -123,7 +124,7 @@ class FindingsTab(Tab):
         return [Cue("↑↓", "finding", "down"), opens, detail, keys.SAVE, keys.COPY, keys.FILTER]
 
     def sentences(self) -> Sequence[str]:
-        return [self._finding.sentence] if self._finding else []
+        return [sentence_of(self._finding)] if self._finding else []
 
     def charts(self) -> Sequence[Chart]:
         return [forest(self.scene.snapshot.view, self._finding)] if self._finding else []

@@ -26,6 +26,7 @@ from seedtui.present.browsing.summaries import models_listing, ranking_of
 from seedtui.present.charting import strips_by_model
 from seedtui.present.charts import Strips
 from seedtui.present.phrases import ranking_sentence
+from seedtui.present.sentences import sentence_of, title_of
 
 
 class ModelsTab(Tab):
@@ -55,13 +56,13 @@ class ModelsTab(Tab):
         rival, ranking = self._rival, ranking_of(analysis, scene.task, metric)
         is_repeated = analysis.seeds_varied or not analysis.one_draw
         finding = _difference(scene, rival) if is_repeated else None
-        self._sentences = [finding.sentence] if finding else []
+        self._sentences = [sentence_of(finding)] if finding else []
         self._sentences += [ranking_sentence(analysis, ranking)] if ranking else []
 
         paragraphs: list[Styled] = []
         if finding:
             paragraphs += [("The sign changes.", FLAG)] * finding.sign_changes
-            paragraphs += [(view.shortened(finding.sentence), STRONG)]
+            paragraphs += [(view.shortened(sentence_of(finding)), STRONG)]
             paragraphs += [*map(view.shortened, finding_details(finding)), ""]
         elif not is_repeated:
             paragraphs += ["With one trial each, luck could set this order.", ""]
@@ -114,7 +115,7 @@ class ModelsTab(Tab):
         )
         if not isinstance(pairs, pd.DataFrame):
             return waiting(pairs)
-        title = scene.snapshot.view.shortened(finding.title)
+        title = scene.snapshot.view.shortened(title_of(finding))
         labels = title, "seeds" if analysis.one_draw else "trials, of all draws"
         return partial(histogram, pairs["difference"].to_numpy(float), labels, None, {})
 

@@ -20,6 +20,7 @@ from seedtui.present.browsing.scene import Scene
 from seedtui.present.browsing.tasks import lead_over_tasks, over_tasks, tasks_listing
 from seedtui.present.charts import Chart, Traces
 from seedtui.present.forest import forest
+from seedtui.present.sentences import sentence_of
 from seedtui.present.tasks import overall_answer, profile_traces
 
 _GRID, _FOREST, _PROFILES = "grid", "forest plot", "profiles"
@@ -73,7 +74,7 @@ class TasksTab(PicturesTab):
     def sentences(self) -> Sequence[str]:
         snapshot, found = self.scene.snapshot, over_tasks(self.scene)
         if self.picture() == _FOREST and (lead := lead_over_tasks(self.scene)):
-            return [snapshot.view.shortened(snapshot.findings[lead].sentence)]
+            return [snapshot.view.shortened(sentence_of(snapshot.findings[lead]))]
         return [overall_answer(snapshot.view, found)] if found else []
 
     def charts(self) -> Sequence[Chart]:

@@ -28,6 +28,7 @@ from seedtui.present.charts import Dimension
 from seedtui.present.forest import average_rows, effect_axis, unit_of
 from seedtui.present.numbers import effect_ends, sign_row
 from seedtui.present.phrases import verdict_word
+from seedtui.present.sentences import remarks_on, title_of
 from seedtui.wording import counted
 
 _MOST_SIGNS = 6
@@ -43,7 +44,7 @@ def findings_listing(snapshot: Snapshot, *, in_detail: bool, only_flagged: bool 
     decimals = [finding.decimals for finding in findings]
     signed = [not finding.no_effect for finding in findings]
     flags = ["sign changes" * finding.sign_changes for finding in findings]
-    titles = [snapshot.view.shortened(finding.title) for finding in findings]
+    titles = [snapshot.view.shortened(title_of(finding)) for finding in findings]
     averages = floats([finding.estimate for finding in findings])
     lows = floats([finding.interval and finding.interval[0] for finding in findings])
     heading = _interval_heading(snapshot)
@@ -60,7 +61,7 @@ def findings_listing(snapshot: Snapshot, *, in_detail: bool, only_flagged: bool 
         fields.insert(3, Numbers("was", _before(snapshot, keys), decimals, signed))
     if any(flags):
         fields.insert(0, Texts("", flags, accents="caution", name="flag"))
-    holm = floats([f.comparison.holm_p if f.comparison else None for f in findings])
+    holm = floats([f.holm_p for f in findings])
     if in_detail and not np.isnan(holm).all():
         texts = ["" if np.isnan(p) else p_value(p) for p in holm.tolist()]
         fields.append(Texts("Holm p", texts, numbers=holm))
@@ -118,9 +119,9 @@ def finding_details(finding: Finding) -> list[str]:
     if comparison and tally:
         wins, ties, losses = (f"{count:,}" for count in tally)
         facts.append(f"{finding.models[0]} wins {wins}, ties {ties} and loses {losses}.")
-    if comparison and comparison.holm_p is not None:
-        facts.append(f"Holm-adjusted p {p_value(comparison.holm_p)}.")
-    return [*filter(None, [" ".join(facts)]), *finding.remarks]
+    if finding.holm_p is not None:
+        facts.append(f"Holm-adjusted p {p_value(finding.holm_p)}.")
+    return [*filter(None, [" ".join(facts)]), *remarks_on(finding)]
 
 
 def _by_seed(snapshot: Snapshot, finding: Finding) -> Listing:
