@@ -19,7 +19,7 @@ from seedtui.data.arrays import (
     predictions_array,
     values_array,
 )
-from seedtui.data.design import ScoredRows
+from seedtui.data.design import EVEN_ODDS, ScoredRows
 from seedtui.data.roles import Direction
 from seedtui.data.scores import ArraySource, TrialId
 
@@ -38,9 +38,9 @@ class Measure:
     """
 
 
-def answers(probabilities: Floats) -> NDArray[Any]:
-    """The class that each trial gives each row."""
-    return probabilities.argmax(axis=2) if probabilities.ndim == 3 else probabilities > 0.5
+def answers(risks: Floats, threshold: float = EVEN_ODDS) -> NDArray[Any]:
+    """The class that each trial gives each row. With more than two, it is the likeliest."""
+    return risks.argmax(axis=2) if risks.ndim == 3 else risks > threshold
 
 
 def ranks(values: Floats, ties: Literal["average", "max"] = "average") -> Floats:
@@ -81,8 +81,8 @@ def _mae(truth: Floats, predicted: Floats) -> Floats:
     return np.asarray(np.abs(truth - predicted).mean(axis=1))
 
 
-def _accuracy(truth: Floats, predicted: Floats) -> Floats:
-    return np.asarray(np.mean(answers(predicted) == truth, axis=1))
+def accuracy(truth: Floats, predicted: Floats, threshold: float = EVEN_ODDS) -> Floats:
+    return np.asarray(np.mean(answers(predicted, threshold) == truth, axis=1))
 
 
 def _brier(truth: Floats, predicted: Floats) -> Floats:
@@ -130,7 +130,7 @@ MEASURES = {
     "mae": Measure("MAE", "lower", _mae),
     "roc_auc": Measure("ROC AUC", "higher", roc_auc),
     "pr_auc": Measure("PR AUC", "higher", _pr_auc),
-    "accuracy": Measure("accuracy", "higher", _accuracy),
+    "accuracy": Measure("accuracy", "higher", accuracy),
     "brier": Measure("Brier score", "lower", _brier),
 }
 

@@ -61,6 +61,13 @@ class Report:
         return self.scores.table.copy()
 
     @property
+    def predictions(self) -> pd.DataFrame:
+        """What `seedtui predictions` writes: each scored row, with a column for each seed."""
+        from seedtui.analysis.predictions import predictions_by_seed
+
+        return predictions_by_seed(self.scores)
+
+    @property
     def summaries(self) -> pd.DataFrame:
         """One row for each model, draw and metric. `low` and `high` are the mean's interval."""
         return self._with_parts(self._with(["intervals"]).summaries.frame)

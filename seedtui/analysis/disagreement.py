@@ -24,7 +24,7 @@ JOINT_RESAMPLES = 1_999
 def with_disagreement(analysis: Analysis) -> Analysis:
     found = tuple(
         side
-        for model in analysis.models
+        for model in analysis.scores.seeded_first(analysis.models)
         for draw in analysis.draws[:MOST_DRAWS]
         for side in disagreement_in(analysis, model, draw)
     )
@@ -42,7 +42,7 @@ def with_disagreement(analysis: Analysis) -> Analysis:
 
 def disagreement_in(analysis: Analysis, model: str, draw: str) -> tuple[Disagreement, ...]:
     """Held-out and then shifted, for any one draw. Empty where no predictions were stored."""
-    arrays, trials = analysis.scores.arrays, analysis.trials
+    arrays, trials = analysis.scores.arrays_on(analysis.scores.task_of[model]), analysis.trials
     bundle = arrays.bundle(draw_bundle(draw)) if arrays else None
     if arrays is None or bundle is None:
         return ()

@@ -21,7 +21,7 @@ def better_end(metric: Metric) -> float:
 class Layout:
     def __init__(self, trials: pd.DataFrame, scores: Scores) -> None:
         self.roles = roles = scores.roles
-        self.design, self.arrays = scores.design, scores.arrays
+        self.design, self.arrays_on = scores.design, scores.arrays_on
         self.task_of, self.model_of = scores.task_of, scores.model_of
         self.metrics = [metric.name for metric in roles.metrics]
         self._column = {name: column for column, name in enumerate(self.metrics)}

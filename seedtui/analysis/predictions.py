@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis.membership import ID, ROW, SIDE, among
+from seedtui.analysis.membership import ID, ROW, SIDE, among, draws_among
 from seedtui.data import arrays as stored
-from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS, ArraySource, Scores
+from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS, TASK, ArraySource, Scores
 from seedtui.errors import SeedtuiError
 from seedtui.measures import Floats, answers, expanded, unpacked
 
@@ -28,20 +28,28 @@ def predictions_by_seed(
     the positive class's probability, or with more classes the likeliest one. A seed that ran
     beside the sweep is in neither the mean nor the disagreement.
     """
-    trials, arrays = scores.table, scores.arrays
-    seed_ids = among(scores.seeds, seeds, "seed")
-    number_of = {name: str(at) for at, name in enumerate(scores.design.draw_names, start=1)}
-    draw_ids = {number_of.get(draw, draw): draw for draw in scores.draws}
-    wanted = [draw_ids[number] for number in among(list(draw_ids), draws, "draw")]
-    chosen = trials[DRAW].isin(wanted) & trials[SEED].isin(seed_ids)
-    trials = trials[chosen & (trials[STATUS] == FINISHED)]
-    read = _of_splits if scores.design.splitter else _of_draws
-    parts = list(read(arrays, trials)) if arrays else []
-    if arrays is None or not parts:
+    trials = scores.table
+    chosen = trials[DRAW].isin(draws_among(scores, draws).values())
+    chosen &= trials[SEED].isin(among(scores.seeds, seeds, "seed")) & (trials[STATUS] == FINISHED)
+    read, tables = _of_splits if scores.design.splitter else _of_draws, []
+    for task in scores.tasks:
+        arrays = scores.arrays_on(task)
+        own = trials[chosen & (trials[MODEL].map(scores.task_of) == task)]
+        if arrays and (parts := list(read(arrays, own))):
+            table = _by_seed(scores, arrays, parts, scores.design.threshold(task))
+            names = table[MODEL].map(lambda model: scores.model_of[model].name)
+            tables.append(pd.DataFrame({TASK: task, **table, MODEL: names}) if task else table)
+    if not tables:
         raise SeedtuiError(
             "This run holds no predictions. `seedtui run table`, `cv`, `umap` and `thornbury` "
             "store them, unless told --no-predictions. For an older run, sweep into a new folder."
         )
+    return pd.concat(tables, ignore_index=True)
+
+
+def _by_seed(
+    scores: Scores, arrays: ArraySource, parts: Sequence[_Part], threshold: float
+) -> pd.DataFrame:
     lines = pd.concat([lines for lines, _ in parts], ignore_index=True)
     values = np.concatenate([values for _, values in parts])
     lines[DRAW] = pd.Categorical(lines[DRAW], scores.draws)
@@ -68,7 +76,7 @@ def predictions_by_seed(
     names_of_columns = [*(f"seed_{seed}" for seed in used), MEAN]
     table = pd.concat([table, pd.DataFrame(shown.T, columns=names_of_columns)], axis=1)
     is_class = any(rows.measure == "accuracy" for rows in scores.design.scored_rows.values())
-    table[DISAGREEMENT] = _unlike_pairs(swept) if is_class else pd.DataFrame(swept).std()
+    table[DISAGREEMENT] = _unlike_pairs(swept, threshold) if is_class else pd.DataFrame(swept).std()
     return table
 
 
@@ -76,8 +84,8 @@ def _is_known(wide: Floats) -> NDArray[np.bool_]:
     return ~np.isnan(wide[:, :, 0] if wide.ndim == 3 else wide)
 
 
-def _unlike_pairs(wide: Floats) -> Floats:
-    given = np.where(_is_known(wide), answers(wide), -1)
+def _unlike_pairs(wide: Floats, threshold: float) -> Floats:
+    given = np.where(_is_known(wide), answers(wide, threshold), -1)
     votes = np.array([(given == label).sum(axis=0) for label in range(given.max(initial=0) + 1)])
     seeds = votes.sum(axis=0)
     pairs = np.where(seeds > 1, seeds * (seeds - 1), np.nan)

@@ -87,10 +87,11 @@ class Rescorer:
         from seedtui.measures import stored_predictions
 
         layout = self._layout
-        if layout.arrays is None or metric not in layout.design.scored_rows:
+        arrays = layout.arrays_on(layout.task_of[model])
+        if arrays is None or metric not in layout.design.scored_rows:
             return None
         ids = [(model, draw, seed) for seed in layout.seeds_at(layout.rows(model).start + trials)]
-        return stored_predictions(layout.arrays, layout.design.scored_rows[metric], draw, ids)
+        return stored_predictions(arrays, layout.design.scored_rows[metric], draw, ids)
 
 
 def are_unlike(first: int, second: int) -> bool:

@@ -26,7 +26,7 @@ from seedtui.data.arrays import (
     split_bundle,
 )
 from seedtui.data.roles import Metric
-from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS, Scores
+from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS, TASK, ArraySource, Scores
 
 ALIKE = 0.9
 """Two splits are alike when their test sides share this much of their union."""
@@ -91,6 +91,7 @@ class DrawSplits:
     mean_random_distance: float | None
     mean_similarity: float | None = None
     mean_random_similarity: float | None = None
+    task: str = ""
 
     @property
     def train_range(self) -> tuple[int, int]:
@@ -118,12 +119,12 @@ class Splits:
     """The score that the distances are set against."""
     draws: tuple[DrawSplits, ...]
 
-    @property
-    def overall(self) -> DrawSplits:
-        """Every draw's splits together, as folds are best read. One draw is given as it is."""
-        if len(self.draws) == 1:
-            return self.draws[0]
-        return _together("", tuple(split for draw in self.draws for split in draw.splits))
+    def overall(self, task: str = "") -> DrawSplits:
+        """A task's splits together, as folds are best read. One draw is given as it is."""
+        draws = [draw for draw in self.draws if draw.task == task]
+        if len(draws) == 1:
+            return draws[0]
+        return _together("", tuple(split for draw in draws for split in draw.splits))
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,15 +146,16 @@ def describe_splits(scores: Scores) -> Splits | None:
     metric = roles.metric(roles.pairs[0].shifted) if roles.pairs else roles.metrics[0]
     finished = scores.swept[scores.swept[STATUS] == FINISHED].dropna(subset=_OF_EVERY_SPLIT)
     draws = tuple(
-        _describe_draw(scores, str(draw), trials, metric)
-        for draw, trials in finished.groupby(DRAW, observed=True)
+        _describe_draw(scores, str(task), str(draw), trials, metric)
+        for (task, draw), trials in finished.groupby([TASK, DRAW], observed=True)
     )
     return Splits(metric, draws) if draws else None
 
 
-def embedding_of(scores: Scores, draw: str, seed: str) -> Embedding | None:
+def embedding_of(scores: Scores, draw: str, seed: str, task: str = "") -> Embedding | None:
     """What to draw for one seed, or None if the run holds no such map. It reads one file."""
-    stored = scores.arrays.bundle(split_bundle(draw, seed)) if scores.arrays else None
+    arrays = scores.arrays_on(task)
+    stored = arrays.bundle(split_bundle(draw, seed)) if arrays else None
     if stored is None or EMBEDDING not in stored or SIDE not in stored:
         return None
     positions = np.flatnonzero(stored[SIDE] != LEFT_OUT)
@@ -197,12 +199,15 @@ def _adjusted_rand(
     return np.asarray(np.divide(together - expected, room, out=np.ones_like(room), where=room > 0))
 
 
-def _describe_draw(scores: Scores, draw: str, trials: pd.DataFrame, metric: Metric) -> DrawSplits:
+def _describe_draw(
+    scores: Scores, task: str, draw: str, trials: pd.DataFrame, metric: Metric
+) -> DrawSplits:
     by_seed = trials.drop_duplicates(SEED).sort_values(SEED)
     splits = tuple(_split_of(trial) for _, trial in by_seed.iterrows())
-    sides = _sides(scores, draw, [split.seed for split in splits])
+    sides = _sides(scores.arrays_on(task), draw, [split.seed for split in splits])
     return replace(
         _together(draw, splits),
+        task=task,
         likeness=None if sides is None else likeness(sides),
         against_score=tuple(
             _against_score(str(model), rows.dropna(subset=[metric.name]), metric)
@@ -237,10 +242,10 @@ def _together(draw: str, splits: tuple[Split, ...]) -> DrawSplits:
     )
 
 
-def _sides(scores: Scores, draw: str, seeds: list[str]) -> NDArray[Any] | None:
+def _sides(arrays: ArraySource | None, draw: str, seeds: list[str]) -> NDArray[Any] | None:
     sides = []
     for seed in seeds:
-        stored = scores.arrays.bundle(split_bundle(draw, seed)) if scores.arrays else None
+        stored = arrays.bundle(split_bundle(draw, seed)) if arrays else None
         if stored is None or SIDE not in stored:
             return None
         sides.append(stored[SIDE])

@@ -1,5 +1,7 @@
 """The names under which a run stores its arrays and facts, so that reading needs no pipeline."""
 
+import hashlib
+
 SIDES = ("held_out", "shifted")
 """The scored rows of a run whose draw sets them."""
 TEST_SIDE, RANDOM_TEST_SIDE = "test", "random"
@@ -26,6 +28,18 @@ TRUTH, CLASSES, SMILES = "truth", "classes", "smiles"
 EMBEDDING, SIDE, RANDOM_SIDE = "embedding", "side", "random_side"
 TEST_SIMILARITIES = "test_similarities"
 TRAIN, TEST, LEFT_OUT = 0, 1, -1
+SHIFTED_ROW = 2
+"""A side only where the draw sets the rows. There `TEST` is the held-out side."""
+
+
+def task_bundle(task: str, bundle: str) -> str:
+    """What a task's own bundle is stored as. A task's name may not be fit for a file's."""
+    return f"{bundle}.{hashlib.sha256(ascii(task).encode()).hexdigest()[:8]}" if task else bundle
+
+
+def sides_bundle(draw: int | str) -> str:
+    """The `ROWS`, `ROW_NUMBERS` and `SIDE` of a draw whose rows no seed changes."""
+    return f"sides-{draw}"
 
 
 def split_bundle(draw: int | str, seed: int | str) -> str:

@@ -13,6 +13,8 @@ SeedIds = Literal["seeds", "folds", "repeats", "places"]
 
 Pairing = Literal["paired", "unpaired"]
 
+EVEN_ODDS = 0.5
+
 
 @dataclass(frozen=True)
 class ScoredRows:
@@ -54,11 +56,17 @@ class Design:
     splits: Mapping[str, str] = field(default_factory=dict)
     """By model name, a checksum of what decides its rows. Models that differ are not paired."""
 
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    """By task, the risk above which a row counts as positive, where it is not one half."""
+
     plan: Plan | None = None
     """The looks at which a sweep may stop early."""
 
     pairing: Pairing | None = None
     """The user's word on whether models meet seed by seed. It is never stored."""
+
+    def threshold(self, task: str) -> float:
+        return self.thresholds.get(task, EVEN_ODDS)
 
     @property
     def repeat(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from seedtui.data.arrays import task_bundle
 from seedtui.data.choices import Choice
 from seedtui.data.curves import Curves
 from seedtui.data.design import Design
@@ -41,6 +42,18 @@ class ArraySource(Protocol):
 
     def of_trials(self, name: str, trials: Sequence[TrialId]) -> NDArray[Any] | None:
         """The array `name` of each trial, stacked in the order given."""
+
+
+@dataclass(frozen=True)
+class _TaskArrays:
+    source: ArraySource
+    task: str
+
+    def bundle(self, name: str) -> Mapping[str, NDArray[Any]] | None:
+        return self.source.bundle(task_bundle(self.task, name)) or self.source.bundle(name)
+
+    def of_trials(self, name: str, trials: Sequence[TrialId]) -> NDArray[Any] | None:
+        return self.source.of_trials(name, trials)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,6 +193,17 @@ class Scores:
         kept = self._taking(np.flatnonzero(flags))
         used = {id_: kept.table[id_].cat.remove_unused_categories() for id_ in ID_COLUMNS}
         return replace(kept, table=kept.table.assign(**used))
+
+    def arrays_on(self, task: str) -> ArraySource | None:
+        """The arrays, with this task's own labels and splits under the usual names."""
+        return _TaskArrays(self.arrays, task) if self.arrays and task else self.arrays
+
+    def seeded_first(self, models: Sequence[str]) -> list[str]:
+        """These models, with those whose scores no seed changes at the end."""
+        names = [metric.name for metric in self.roles.metrics]
+        cells = self.table.groupby([MODEL, DRAW], observed=True)[names]
+        varies = (cells.max() > cells.min()).any(axis=1).groupby(MODEL, observed=True).any()
+        return sorted(models, key=lambda model: not varies.get(model, False))
 
     def noting(self, *notes: Note) -> "Scores":
         return replace(self, notes=(*self.notes, *notes))

@@ -132,7 +132,8 @@ def _over_tasks(view: View) -> OverTasks:
 def _split(view: View) -> Sequence[Chart]:
     analysis = view.analysis
     draw, seed = analysis.draws[0], analysis.pinned_seed or analysis.scores.seeds[0]
-    found = embedding_of(analysis.scores, draw, seed)
+    maps = (embedding_of(analysis.scores, draw, seed, task) for task in view.tasks)
+    found = next(filter(None, maps), None)
     if found is None:
         raise SeedtuiError(
             f"There is no map of a split for {named('seed', seed)}. A run of UMAP splits has one "
@@ -143,7 +144,7 @@ def _split(view: View) -> Sequence[Chart]:
 
 
 def _reliance(view: View) -> Sequence[Chart]:
-    model = view.analysis.models[0]
+    model = view.analysis.scores.seeded_first(view.analysis.models)[0]
     found = reliance_map(view.analysis.scores, model)
     if found is None:
         raise SeedtuiError("A map of reliance needs a run with two inputs or more in --flip.")

@@ -11,6 +11,7 @@ from seedtui.readers.blobs import decoded, read_bytes
 SMILES, NAME, VALUE = "smiles", "name", "value"
 
 _SUFFIX = re.compile(r"\.(?:(smi|smiles)|sdf|sd)(?:\.gz)?$", re.IGNORECASE)
+_CXSMILES = re.compile(r"^ *(\S+)\s+(\|[^|]*\|)(?!\S)")
 
 
 def is_molecule_file(path: str) -> bool:
@@ -38,7 +39,7 @@ def _smi(path: str, text: str) -> pd.DataFrame:
     """A SMILES a line, then its name and values, after tabs or spaces. A header is optional."""
     lines = {n: line for n, line in enumerate(text.splitlines(), 1) if line.strip("# \t")}
     separator = "\t" if "\t" in text else None
-    cells = {n: [cell.strip() for cell in line.split(separator)] for n, line in lines.items()}
+    cells = {n: _fields(line, separator) for n, line in lines.items()}
     first = next(iter(cells), 0)
     header = cells.pop(first) if SMILES in cells.get(first, [""])[0].casefold() else []
     cells = {n: row for n, row in cells.items() if not row[0].startswith("#")}
@@ -56,6 +57,13 @@ def _smi(path: str, text: str) -> pd.DataFrame:
         raise SeedtuiError(f"Two columns of {path} have the same name. Rename one.")
     table.columns = pd.Index([SMILES, *header[1:]] if header else _names_for(table))
     return table
+
+
+def _fields(line: str, separator: str | None) -> list[str]:
+    """The `|...|` of a CXSMILES belongs to the molecule, and may hold spaces."""
+    extended = _CXSMILES.match(line)
+    first, *rest = (_CXSMILES.sub("_", line) if extended else line).split(separator)
+    return [" ".join(extended.groups()) if extended else first.strip(), *map(str.strip, rest)]
 
 
 def _names_for(table: pd.DataFrame) -> list[str]:

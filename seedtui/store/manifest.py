@@ -165,6 +165,7 @@ def _parse_design(content: dict[str, Any], grid: Grid) -> Design:
             ),
         ),
         splits=_values(content["splits"], _text),
+        thresholds=_values(content.get("thresholds", {}), lambda it: _checked(it, float)),
         plan=_parse_plan(content["plan"], grid) if content.get("plan") else None,
     )
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seedtui.data.arrays import draw_bundle
+from seedtui.data.arrays import draw_bundle, task_bundle
 from seedtui.data.ids import NO_ID, natural_key
 from seedtui.data.models import model_id
 from seedtui.data.notes import Note, caution, remark
@@ -48,7 +48,10 @@ def read_run(folder: Path) -> Scores:
 
     names = manifest.design.draw_names
     draw_ids: dict[int, Any] = {draw: names[draw - 1] if names else draw for draw in draws}
-    aliases = {draw_bundle(name): draw_bundle(draw) for draw, name in enumerate(names, start=1)}
+    aliases = {
+        task_bundle(task, draw_bundle(name)): task_bundle(task, draw_bundle(draw))
+        for task, (draw, name) in product(tasks, enumerate(names, start=1))
+    }
 
     size = len(grid)
     statuses, reasons = [MISSING] * size, [""] * size

@@ -202,7 +202,7 @@ def test_the_audit_gives_rdkits_tanimoto_similarity(by_scaffold):
     assert list(rows.id) == list(MOLECULES.id[test])
     audit = describe_splits(by_scaffold)
     assert audit.draws[1].splits[1].similarity == pytest.approx(np.mean(expected))
-    assert audit.overall.mean_similarity < audit.overall.mean_random_similarity
+    assert audit.overall().mean_similarity < audit.overall().mean_random_similarity
 
 
 def test_butina_clusters_are_rdkits_and_stay_whole(tmp_path):

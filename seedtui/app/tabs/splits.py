@@ -98,7 +98,11 @@ class SplitsTab(PicturesTab):
         scene, scores = self.scene, self.scene.analysis.scores
         seeds = {self._own: scene.seed, self._fixed: self._map_of or scene.seed}
         own, base = (
-            lookup.get(scene, (scene.draw, seed), partial(embedding_of, scores, scene.draw, seed))
+            lookup.get(
+                scene,
+                place := (scene.draw, seed, scene.task),
+                partial(embedding_of, scores, *place),
+            )
             for lookup, seed in seeds.items()
         )
         if not (isinstance(own, Embedding) and isinstance(base, Embedding)):

@@ -29,7 +29,7 @@ def contested_listing(side: Disagreement) -> Listing:
 
 
 def held_out_listing(scene: Scene) -> Listing:
-    rows = held_out_rows(scene.analysis.scores, scene.draw, scene.seed)
+    rows = held_out_rows(scene.analysis.scores, scene.draw, scene.seed, scene.task)
     if rows is None:
         return Listing(when_empty=f"The run holds no split of {named('seed', scene.seed)}.")
     numbers = rows[ROW].astype(str).tolist()
@@ -49,10 +49,11 @@ def held_out_listing(scene: Scene) -> Listing:
 
 def split_sentences(scene: Scene) -> list[str]:
     splits = scene.analysis.splits
-    own = next((d for d in splits.draws if d.draw == scene.draw), None) if splits else None
+    place = scene.task, scene.draw
+    own = next((d for d in splits.draws if (d.task, d.draw) == place), None) if splits else None
     if splits is None or own is None:
         return []
-    sentences = [splits_sentence(splits.overall)]
+    sentences = [splits_sentence(splits.overall(scene.task))]
     for against in own.against_score:
         if against.model == scene.model and against.r is not None:
             interval = f" ({span(against.interval, 2, True)})" if against.interval else ""

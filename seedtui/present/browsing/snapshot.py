@@ -169,7 +169,7 @@ def _by_task(analysis: Analysis) -> dict[str, dict[str, str]]:
 
 def _has_predictions(scores: Scores) -> bool:
     finished = scores.table[DRAW][scores.table[STATUS] == FINISHED]
-    if scores.arrays is None or finished.empty:
+    if finished.empty or (arrays := scores.arrays_on(scores.tasks[0])) is None:
         return False
-    bundle = scores.arrays.bundle(draw_bundle(finished.iloc[0]))
+    bundle = arrays.bundle(draw_bundle(finished.iloc[0]))
     return bundle is not None and any(labels_array(side) in bundle for side in SIDES)

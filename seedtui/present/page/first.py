@@ -63,6 +63,8 @@ _BEARING = frozenset(
         "stopped_early",
         "reproducible",
         "engine",
+        "rows_used",
+        "groups_parted",
     }
 )
 """The codes of the remarks that bear on the answer."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from seedtui.analysis.splits import DrawSplits
 from seedtui.present.blocks import Block, Heading, Paragraph
 from seedtui.present.phrases import easy_split_words, splits_sentence
 from seedtui.present.tables import Column, Number, Row, Span, TableBlock
@@ -14,12 +15,14 @@ def splits(view: View) -> Iterator[Block]:
     if found is None:
         return
     if not view.analysis.one_draw:
-        yield from (Heading("Splits"), Paragraph(splits_sentence(found.overall)))
+        for task in dict.fromkeys(draw.task for draw in found.draws):
+            yield from (
+                Heading(f"Splits{_on(task)}"),
+                Paragraph(splits_sentence(found.overall(task))),
+            )
     draws = view.some(found.draws, 1) if view.unit != "fold" else ()
     for draw in draws:
-        yield Heading(
-            "Splits" + ("" if view.analysis.one_draw else f" of {named(view.draw_noun, draw.draw)}")
-        )
+        yield Heading(f"Splits{_where(view, draw)}")
         yield Paragraph(splits_sentence(draw))
         over = f"distance with {found.metric.words}"
         columns = [Column("model", is_text=True), Column("r", over), Column("95% interval", over)]
@@ -61,6 +64,14 @@ def _every_split(view: View) -> Iterator[Block]:
             ]
             for split in sorted(draw.splits, key=lambda split: split.distance)
         ]
-        where = "" if analysis.one_draw else f" of {named(view.draw_noun, draw.draw)}"
-        yield Heading(f"Each split{where}, nearest first")
+        yield Heading(f"Each split{_where(view, draw)}, nearest first")
         yield TableBlock(columns, rows)
+
+
+def _where(view: View, draw: DrawSplits) -> str:
+    which = "" if view.analysis.one_draw else f" of {named(view.draw_noun, draw.draw)}"
+    return which + _on(draw.task)
+
+
+def _on(task: str) -> str:
+    return f" on {task}" if task else ""
