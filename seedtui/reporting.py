@@ -1,6 +1,6 @@
 """The Report as a user meets it: in a notebook, in a script or from `seedtui report`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -14,10 +14,9 @@ from seedtui.data.design import Pairing
 from seedtui.data.doubts import Unanswered
 from seedtui.data.scores import MODEL, Scores
 from seedtui.errors import SeedtuiError
-from seedtui.present.main_table import paper_table
-from seedtui.present.names import ROOMY
-from seedtui.present.page import IN_FULL, SECTIONS, WHOLE_NAMES, page, parts_needed
+from seedtui.present.page import IN_FULL, SECTIONS, page, parts_needed
 from seedtui.present.page.asking import groups_table
+from seedtui.present.paper import Notation, paper_table
 from seedtui.present.printed import printed_table
 from seedtui.present.view import View
 from seedtui.render import data, latex, markdown, text
@@ -134,8 +133,11 @@ class Report:
         colour: bool = False,
         ascii_only: bool = False,
         table: bool = False,
+        digits: int | None = None,
+        percent: bool = False,
+        rename: Mapping[str, str] | None = None,
     ) -> str:
-        """What `seedtui report` prints. `show`, `full` and `table` are its options."""
+        """What `seedtui report` prints, given its options. The last three are for the table."""
         if format not in get_args(Format):
             raise SeedtuiError(
                 f"There is no format called {format!r}. Choose from {', '.join(get_args(Format))}."
@@ -145,8 +147,16 @@ class Report:
             raise SeedtuiError(
                 "--table prints only the table. Leave out --full, --show and --list."
             )
+        notation = Notation(digits, percent, rename or {})
+        if notation != Notation() and (not table or self._analysis.printed):
+            raise SeedtuiError(
+                "A printed table is shown as it was printed. Leave out --digits, --percent and "
+                "--rename."
+                if table
+                else "--digits, --percent and --rename are for a paper's table. Add --table."
+            )
         if table:
-            return self._table(format, colour, ascii_only)
+            return self._table(format, notation, colour, ascii_only)
         if format == "csv":
             self._refuse_if_printed()
             return data.as_csv(self._analysis)
@@ -159,21 +169,29 @@ class Report:
             return text.as_text(blocks, colour=colour, ascii_only=ascii_only)
         return markdown.as_markdown(blocks) if format == "markdown" else latex.as_latex(blocks)
 
-    def plot(self, kind: str | None = None, *, finding: str | None = None) -> "Figure":
-        """The matplotlib Figure that `seedtui plot` writes, given its `--kind` and `--finding`."""
+    def plot(
+        self,
+        kind: str | None = None,
+        *,
+        finding: str | None = None,
+        digits: int | None = None,
+        percent: bool = False,
+        rename: Mapping[str, str] | None = None,
+    ) -> "Figure":
+        """The matplotlib Figure that `seedtui plot` writes, given its options."""
         from seedtui.prepare.steps import with_logged_metrics
         from seedtui.present.plots import charts_of, suitable_kind
         from seedtui.render.figures import as_figure
 
         if self.scores.doubts:
             raise Unanswered(*self.scores.doubts)
-        view = self._scored([], ROOMY)
+        notation = Notation(digits, percent, rename or {})
+        view = self._scored([], notation)
         if kind == "curves" and not view.curved_metrics:
-            logged = passes.analyse(with_logged_metrics(self.scores), self.options)
-            view = View(logged)
+            view = notation.view_of(passes.analyse(with_logged_metrics(self.scores), self.options))
         if finding is None and (kind or suitable_kind(view)) == "ranges":
-            view = self._scored(["intervals"], ROOMY)
-        return as_figure(charts_of(view, kind, finding))
+            view = self._scored(["intervals"], notation)
+        return as_figure([notation.chart(view, it) for it in charts_of(view, kind, finding)])
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON report, as Python values."""
@@ -185,26 +203,27 @@ class Report:
     def _repr_markdown_(self) -> str:
         return self.render("markdown")
 
-    def _table(self, format: Format, colour: bool, ascii_only: bool) -> str:
+    def _table(self, format: Format, notation: Notation, colour: bool, ascii_only: bool) -> str:
         if self.scores.doubts:
             asked = " ".join(doubt.question for doubt in self.scores.doubts)
-            self._scored([])
+            self._scored([], Notation())
             table = replace(groups_table(self._analysis), caption=f"Not compared. {asked}")
         elif self._analysis.printed:
             table = printed_table(self._analysis)
         else:
-            table = paper_table(self._scored(parts_needed(self._analysis, ()) - {"curves"}))
+            view = self._scored(parts_needed(self._analysis, ()) - {"curves"}, notation)
+            table = paper_table(view, notation, as_data=format in ("csv", "json"))
         if format == "text":
             return text.as_text([table], colour=colour, ascii_only=ascii_only)
         if format == "markdown":
             return markdown.as_markdown([table])
         return latex.as_floats(table) if format == "latex" else data.table_as(format, table)
 
-    def _scored(self, parts: Iterable[Part], name_width: int = WHOLE_NAMES) -> View:
+    def _scored(self, parts: Iterable[Part], notation: Notation) -> View:
         self._refuse_if_printed()
         if not (self._analysis.counts.finished and self._analysis.metrics):
             raise SeedtuiError("No trial has a score. seedtui report says why.")
-        return View(self._with(parts), name_width=name_width)
+        return notation.view_of(self._with(parts))
 
     def _refuse_if_printed(self) -> None:
         if self._analysis.printed:

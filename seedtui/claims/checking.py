@@ -78,10 +78,12 @@ def check_claim(analysis: Analysis, claim: Claim) -> Outcome:
     if is_bound and claim.quantity in OF_TWO_MODELS and _has_evidence(actuals[0], claim):
         # What must be settled is the side of the bound, which says nothing of the side of 0.
         unsettled, doubted = findings if crossing else [], [f for f in findings if f.sign_changes]
+    # A printed lead is there for all to see. What is asked is whether the table supports it.
+    is_lead = not claim.quantity or (is_bound and claim.quantity in OF_TWO_MODELS)
     return Outcome(
         claim=claim.text,
         actual=shown,
-        passed=True,
+        passed=not (analysis.printed and is_lead and unsettled),
         sign_changes=any(map(_changes_sign, findings)),
         unsettled=bool(unsettled or (crossing and not findings)),
         warnings=tuple(dict.fromkeys([*crossing, *map(_warning, doubted[:1]), *unequal])),
@@ -97,10 +99,11 @@ def check_findings(analysis: Analysis) -> Iterator[Outcome]:
                 actual=number(
                     finding.estimate and finding.turn * finding.estimate, finding.decimals
                 ),
-                passed=True,
+                passed=finding.is_settled or not analysis.printed,
                 sign_changes=_changes_sign(finding),
                 unsettled=not finding.is_settled,
-                warnings=(_warning(finding),) * _changes_sign(finding),
+                warnings=(_warning(finding),)
+                * (_changes_sign(finding) or bool(analysis.printed and not finding.is_settled)),
             )
 
 

@@ -48,3 +48,28 @@ def analysis_options(command: Callable[..., None]) -> Callable[..., None]:
         command(*args, options=Options(**chosen), **given)
 
     return with_options
+
+
+def notation_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `digits`, `percent` and `rename`, for a paper's table or figure."""
+
+    def renamed(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+        pairs = [text.rpartition("=")[::2] for text in given]
+        if not all(old and new for old, new in pairs):
+            raise click.BadParameter("write OLD=NEW, as in rf='Random forest'.")
+        return dict(pairs)
+
+    options = [
+        click.option("--digits", type=int, metavar="N", help="The decimals of each score."),
+        click.option("--percent", is_flag=True, help="Write shares as percentages."),
+        click.option(
+            "--rename",
+            metavar="OLD=NEW",
+            multiple=True,
+            callback=renamed,
+            help="What to call a model, a task or a score. Repeatable.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

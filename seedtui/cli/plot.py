@@ -1,10 +1,10 @@
 """`seedtui plot`"""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from seedtui.cli.analysis import analysis_options
+from seedtui.cli.analysis import analysis_options, notation_options
 from seedtui.cli.inputs import load_with_progress, source_options
 
 if TYPE_CHECKING:
@@ -23,11 +23,10 @@ if TYPE_CHECKING:
 @click.option(
     "--finding", metavar="WORDS", help="The forest plot of the finding with these in its title."
 )
+@notation_options
 @analysis_options
 @source_options
-def plot(
-    source: "Source", options: "Options", out: str, kind: str | None, finding: str | None
-) -> None:
+def plot(source: "Source", options: "Options", out: str, kind: str | None, **rest: Any) -> None:
     """Write a figure for one column of a paper. It needs the extra `plot`.
 
     \b
@@ -44,4 +43,4 @@ def plot(
     format_of(out)
     scores = load_with_progress(source)
     report = Report(analyse(with_logged_metrics(scores) if kind == "curves" else scores, options))
-    write_figure(report.plot(kind, finding=finding), out)
+    write_figure(report.plot(kind, **rest), out)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seedtui.cli.analysis import analysis_options
+from seedtui.cli.analysis import analysis_options, notation_options
 from seedtui.cli.inputs import load_with_progress, source_options
 from seedtui.cli.messages import ascii_option, doubts_printed, say
 
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 )
 @click.option("--full", is_flag=True, help="Every finding, range, comparison and note, uncut.")
 @click.option("--table", is_flag=True, help="Only the table for a paper or a pull request.")
+@notation_options
 @ascii_option
 @analysis_options
 @source_options
@@ -48,7 +49,7 @@ def report(
       seedtui report thornbury --list
       seedtui report thornbury --pinned 7 --show noise
       seedtui report results.csv --shifted 'ood_*' --full
-      seedtui report results.csv --table --format latex
+      seedtui report results.csv --table --format latex --percent --digits 1
     """
     from seedtui.data.scores import FAILED, FINISHED, STATUS
 
@@ -72,6 +73,7 @@ def print_report(
     full: bool = False,
     table: bool = False,
     ascii_only: bool = False,
+    **notation: Any,
 ) -> None:
     from seedtui.analysis import analyse
     from seedtui.render.characters import in_ascii, terminal_is_utf8
@@ -85,6 +87,7 @@ def print_report(
         table=table,
         colour=wants_colour(),
         ascii_only=ascii_only,
+        **notation,
     )
     # An export is a file, so it is UTF-8 whatever the locale.
     click.echo((in_ascii(text) if ascii_only else text).encode(), nl=False)

@@ -42,3 +42,5 @@ class Printed:
     max: Rounded | None = None
     n: int | None = None
     is_bold: bool = False
+    parts: tuple["Printed", ...] = ()
+    """For an average that is printed with no spread, the scores of which it is the mean."""

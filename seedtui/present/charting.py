@@ -25,7 +25,7 @@ from seedtui.wording import named
 
 
 def dimension(view: View, metric: str) -> Dimension:
-    return Dimension(view.analysis.words(metric), view.analysis.decimals[metric])
+    return Dimension(view.analysis.words(metric), view.analysis.decimals[metric], metric=metric)
 
 
 def strips_by_model(view: View, metric: str, models: Sequence[str]) -> Strips:
@@ -51,7 +51,8 @@ def strips_by_metric(view: View, model: str) -> Strips:
         metrics = [pair.held_out, pair.shifted]
     labels = short_names(map(view.analysis.words, metrics), view.name_width)
     rows = [_strip(view, labels[view.analysis.words(m)], model, m) for m in metrics]
-    return _strips(view, Dimension("", max(map(view.analysis.decimals.__getitem__, metrics))), rows)
+    decimals = max(view.analysis.decimals[metric] for metric in metrics)
+    return _strips(view, Dimension("", decimals, metric=metrics[0]), rows)
 
 
 def scatter(view: View, across: str, up: str, models: Sequence[str]) -> Scatter:

@@ -16,6 +16,13 @@ class Dimension:
     is_logarithmic: bool = False
     ends: Interval | None = None
     """By default, those of what is drawn."""
+    metric: str = ""
+    """The metric whose unit it has, if any."""
+    is_normalised: bool = False
+    is_percent: bool = False
+    """Its ticks read 100 times its values."""
+    tick_decimals: int | None = None
+    """The fewest that a tick shows."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """A finding's forest plot: its effect in each draw, task or seed, and then their average."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from seedtui.analysis.finding import Finding
@@ -38,7 +40,10 @@ def effect_axis(view: View, finding: Finding) -> Dimension:
     )
     label = view.shortened(finding.title) + ", normalised" * is_normalised
     label += " (net share of wins)" * (finding.statistic == "net_wins")
-    return Dimension(label, finding.decimals, bool(finding.no_effect))
+    axis = Dimension(label, finding.decimals, bool(finding.no_effect))
+    if finding.no_effect or finding.kind == "correlation" or finding.statistic == "net_wins":
+        return axis
+    return replace(axis, metric=finding.metrics[-1], is_normalised=is_normalised)
 
 
 def average_rows(finding: Finding) -> list[Whisker]:

@@ -9,7 +9,7 @@ from seedtui.analysis.finding import Mark
 from seedtui.analysis.standings import Standing, Standings
 from seedtui.analysis.verdicts import FEWEST_TO_SETTLE
 from seedtui.present.names import short_names
-from seedtui.present.phrases import Ends, count_span, counted_span
+from seedtui.present.phrases import Ends, count_span
 from seedtui.present.tables import Cell, Column, Emphasis, Number, Score, Span, TableBlock
 from seedtui.present.view import View
 
@@ -62,27 +62,6 @@ def marked(view: View, metric: str, marks: Collection[Mark | None]) -> Marker:
 
     is_contested = bool(set(marks) - {"best", None})
     return score
-
-
-def paper_table(view: View) -> TableBlock:
-    """Whole, with a caption that says what ± and n are."""
-    analysis = view.analysis
-    metrics = view.metrics[:1] if len(view.tasks) > 1 else view.metrics
-    table = main_table(view, metrics, as_marks=True)
-    found = (view.standings(task, metric) for task in view.tasks for metric in metrics)
-    sizes = [standing.n for standings in found for standing in standings.models]
-    caption = f"Mean ± standard deviation over n = {counted_span(sizes, view.unit)}"
-    if max(sizes, default=0) <= 1:
-        caption = "One trial each (n = 1)"
-    elif view.unit == "draw" and analysis.seeds_varied:
-        seeds = [n for n in analysis.summaries.columns["n"].tolist() if n]
-        caption += f", each the mean of {counted_span(seeds, analysis.scores.design.repeat)}"
-    subject = f"{heading(view, metrics[0])}. " * (len(view.tasks) > 1)
-    compared = {ranking.metric for ranking in analysis.rankings}
-    unmarked = " Columns with no mark were not compared." * bool(
-        table.legend and set(metrics) - compared
-    )
-    return replace(table, caption=f"{subject}{caption}.{unmarked}")
 
 
 def heading(view: View, metric: str, label: str = "") -> str:

@@ -66,7 +66,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Divider:
-    """A heading for the rows below it."""
+    """A heading for the rows below it, or with no text a rule."""
 
     text: str
     is_flagged: bool = False
@@ -84,6 +84,8 @@ class TableBlock:
     """The id that each row stands for, where one can be chosen."""
     legend: Mapping[Emphasis, str] = field(default_factory=dict)
     """What each emphasis means. With it, marks take the place of the standings' words."""
+    name: str = ""
+    """From which LaTeX makes a label."""
 
     @property
     def records(self) -> list[Sequence[Cell]]:

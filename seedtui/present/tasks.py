@@ -138,7 +138,7 @@ def improvement_forest(view: View, found: OverTasks) -> Forest:
 def aggregate_forests(view: View, found: OverTasks) -> list[Forest]:
     return [
         Forest(
-            Dimension(f"{STATISTICS[statistic]} of {_words(view, found)}", found.decimals),
+            _axis(f"{STATISTICS[statistic]} of {_words(view, found)}", found),
             [Whisker(view.label(it.model_name), it.estimate, it.interval) for it in own],
         )
         for statistic, own in _by_statistic(found).items()
@@ -147,13 +147,17 @@ def aggregate_forests(view: View, found: OverTasks) -> list[Forest]:
 
 def profile_traces(view: View, found: OverTasks) -> Traces:
     return Traces(
-        Dimension(_words(view, found), found.decimals),
+        _axis(_words(view, found), found),
         Dimension("share of runs above it", ends=(0, 1.02)),
         [
             Trace(view.label(name), profile.thresholds, profile.share, (profile.low, profile.high))
             for name, profile in found.profiles.items()
         ],
     )
+
+
+def _axis(label: str, found: OverTasks) -> Dimension:
+    return Dimension(label, found.decimals, metric=found.metric, is_normalised=found.is_normalised)
 
 
 def _size_of_lead(view: View, finding: Finding) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """An Analysis, what it leads with, and how much of it to show."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -37,6 +37,8 @@ class View:
     full: bool = False
     """Cut no list short."""
     name_width: int = ROOMY
+    names: Mapping[str, str] = field(default_factory=dict)
+    """What the user calls some of the models and tasks."""
 
     @cached_property
     def pair(self) -> Pair | None:
@@ -202,7 +204,7 @@ class View:
             short_names(names[:_MOST_TO_SHORTEN], self.name_width)
             for names in (list(self.tasks), self.model_names)
         )
-        return tasks | models
+        return {**tasks, **models, **self.names}
 
     @cached_property
     def _long_names(self) -> re.Pattern[str] | None:

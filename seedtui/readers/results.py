@@ -52,11 +52,30 @@ def _source(
             f"{name} holds molecules, not scores. To score models on them: "
             f"seedtui run cv {shlex.quote(name)} --split scaffold"
         )
+    if len(paths) > 1 and (tables := _printed_in_each(paths, options)):
+        return printed.together(tables, name), name
     if len(paths) > 1 or paths[0].is_dir() or is_claimed(paths[0]):
         return read_paths(paths, name, options, on_progress), name
     if (table := parse_in_place(paths[0], name, options)) is not None:
         return _of_content(table, name, options), name
     return _of_blob(open_file(paths[0], name, options)), name
+
+
+def _printed_in_each(paths: Sequence[Path], options: ReadOptions) -> dict[str, Scores]:
+    """By file name. Empty unless every file is a printed table, and none is named as a trial."""
+    tables = {}
+    for path in paths:
+        is_short = path.is_file() and path.stat().st_size < limits.MIB
+        if options.each_path or not is_short or tokens(str(path)).ids:
+            return {}
+        try:
+            found, name = _source([path], options.updated(sheet=options.sheet or "all"), None)
+        except SeedtuiError:
+            return {}
+        if not isinstance(found, Scores):
+            return {}
+        tables[name] = found
+    return tables
 
 
 def _of_blob(blob: Blob) -> RawTable | Scores:

@@ -1,8 +1,10 @@
 """Charts as a matplotlib Figure: one column of a paper wide, and legible in greyscale."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from io import BytesIO
 from itertools import cycle
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from seedtui.analysis.digits import number
 from seedtui.errors import SeedtuiError
 from seedtui.present.charts import (
     Chart,
@@ -31,6 +34,7 @@ try:
     from matplotlib.collections import PathCollection
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
+    from matplotlib.transforms import Bbox
 except ImportError:
     raise SeedtuiError("Figures need matplotlib: pip install 'seedtui[plot]'.") from None
 
@@ -38,6 +42,8 @@ FORMATS = ("svg", "pdf", "png")
 
 _INCHES = 3.4
 _MOST_LABELS = 60
+_LABEL_WIDTH, _INCHES_A_LINE = 22, 0.13
+_FEWEST_FOR_A_VIOLIN = 10
 _MOST_AS_VECTORS = 5_000
 _LARGEST = 1e300
 _STYLE: dict[Any, Any] = {
@@ -85,14 +91,15 @@ def as_figure(charts: Sequence[Chart]) -> Figure:
             if sum(len(label) + 6 for label in key) <= 64:
                 columns = len(key)
             # A label that is given outright may begin with an underscore.
-            labels = [safe(label) for label in key]
+            labels = [_folded(label, 48) for label in key]
             legend = figure.legend(
                 list(key.values()), labels, loc="outside lower center", ncols=columns
             )
             for handle in legend.legend_handles:
                 if isinstance(handle, PathCollection):
                     handle.set_sizes([14])
-            figure.set_figheight(sum(heights) + 0.1 + 0.15 * -(-len(key) // columns))
+            lines = _lines_of(list(key), 48) * -(-len(key) // columns)
+            figure.set_figheight(sum(heights) + 0.1 + 0.15 * lines)
     return figure
 
 
@@ -114,7 +121,11 @@ def write_figure(figure: Figure, path: str | Path) -> None:
     format = format_of(path)
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
     with _styled():
-        figure.savefig(drawn := BytesIO(), format=format, dpi=300, metadata=undated)
+        # Letters may be wider than was allowed for. The page then grows, and cuts none off.
+        figure.draw_without_rendering()
+        page = Bbox.union([figure.bbox_inches, figure.get_tightbbox()])
+        drawn = BytesIO()
+        figure.savefig(drawn, format=format, dpi=300, metadata=undated, bbox_inches=page)
     try:
         Path(path).write_bytes(drawn.getvalue())
     except OSError as error:
@@ -129,15 +140,24 @@ def _styled() -> Iterator[None]:
 
 
 def _height(chart: Chart) -> float:
-    title = 0.2 * bool(chart.title)
+    """In inches, with room for every line of its labels."""
+    title = 0.2 * bool(chart.title) + _INCHES_A_LINE * (_lines_of([chart.title], 52) - 1)
     match chart:
         case Strips():
-            return title + 0.45 + min(0.3 * len(chart.rows), 0.16 * len(chart.rows) + 1.2)
+            rows = len(chart.rows)
+            labels = _lines_of([row.label for row in chart.rows]) * _INCHES_A_LINE * rows
+            return title + 0.45 + max(min(0.3 * rows, 0.16 * rows + 1.2), labels)
         case Forest() | Shades() if len(chart.rows) <= _MOST_LABELS:
-            return title + 0.6 + 0.13 * len(chart.rows)
+            names = [row if isinstance(row, str) else row.label for row in chart.rows]
+            return title + 0.6 + _INCHES_A_LINE * _lines_of(names) * len(names)
         case Traces() if chart.title:
-            return 1.8
+            return title + 1.6
     return title + 2.3
+
+
+def _lines_of(labels: Sequence[str], width: int = _LABEL_WIDTH) -> int:
+    """Of the label that takes most."""
+    return max((len(wrapped(safe(label), width)) for label in labels), default=1)
 
 
 def _draw(axes: Axes, chart: Chart) -> dict[str, Any]:
@@ -159,7 +179,7 @@ def _strips(axes: Axes, chart: Strips) -> dict[str, Any]:
     key: dict[str, Any] = {}
     for place, row in enumerate(chart.rows):
         values = _drawable(row.values)
-        if len(np.unique(values)) > 2:
+        if len(np.unique(values)) >= _FEWEST_FOR_A_VIOLIN:
             violin: Any = axes.violinplot(
                 values[:: len(values) // _MOST_AS_VECTORS + 1],
                 [place],
@@ -263,8 +283,7 @@ def _landmarks(axes: Axes, landmarks: Sequence[Landmark]) -> dict[str, Any]:
 def _rows(axes: Axes, labels: Sequence[str]) -> None:
     """From the top down. Of very many, only the first and the last are named."""
     places = range(len(labels)) if len(labels) <= _MOST_LABELS else [0, len(labels) - 1]
-    # One row alone has the room for two lines.
-    axes.set_yticks(places, [_folded(labels[i], 16 if len(labels) == 1 else 99) for i in places])
+    axes.set_yticks(places, [_folded(labels[place], _LABEL_WIDTH) for place in places])
     margin = 0.5 + len(labels) // _MOST_LABELS
     axes.set_ylim(len(labels) - 1 + margin, -margin)
     axes.tick_params("y", length=0)
@@ -281,12 +300,23 @@ def _scale(axis: Axis, dimension: Dimension) -> None:
         axis.set_minor_formatter(ticker.NullFormatter())
     else:
         axis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
+        if dimension.is_percent or dimension.tick_decimals is not None:
+            axis.set_major_formatter(partial(_tick, axis, dimension))
     if dimension.ends:
         axis.axes.set(**{f"{name}lim": dimension.ends})
 
 
+def _tick(axis: Axis, dimension: Dimension, value: float, _: int) -> str:
+    """With more decimals than were asked for, if the ticks would otherwise be false."""
+    factor = 100 if dimension.is_percent else 1
+    step = float(np.diff(axis.get_majorticklocs()[:2])[0]) * factor
+    needed = -math.floor(math.log10(step) + 1e-6)
+    decimals = max(dimension.tick_decimals or 0, needed)
+    return number(round(value * factor, decimals), decimals)
+
+
 def _folded(text: str, width: int) -> str:
-    return "\n".join(wrapped(safe(text), width)[:3])
+    return "\n".join(wrapped(safe(text), width))
 
 
 def _drawable(values: Any) -> Any:

@@ -11,7 +11,7 @@ from seedtui.present.blocks import Block, Entry, Heading, Hint, Paragraph, Title
 from seedtui.present.tables import Cell, Divider, Emphasis, Score, TableBlock, cell_text
 from seedtui.render.characters import safe
 
-_ROWS_A_PAGE = 40
+_ROWS_A_PAGE, _ROWS_A_HEAD = 48, 3
 _MOST_COLUMNS = 12
 _LINE = 345
 """The points in a line of the class `article`."""
@@ -58,12 +58,23 @@ def as_latex(blocks: Iterable[Block]) -> str:
 
 
 def as_floats(table: TableBlock) -> str:
-    """A table for a paper, with its caption."""
+    """A table for a paper: one float, and more only if it is longer than a page.
+
+    Columns that are too many for a line go on below, in the same float.
+    """
+    pages: list[list[TableBlock]] = [[]]
+    for part in _parts(table):
+        if sum(len(it.rows) + _ROWS_A_HEAD for it in (*pages[-1], part)) > _ROWS_A_PAGE:
+            pages.append([])
+        pages[-1].append(part)
+    label = "-".join(re.findall("[a-z0-9]+", table.name.lower())) or "results"
+    caption = rf"\caption{{{escaped(table.captioned(_MARKS))}}}" + "\n" + rf"\label{{tab:{label}}}"
     lines = [_NEEDS]
-    for index, part in enumerate(_parts(table)):
-        caption = "Continued." if index else escaped(table.captioned(_MARKS))
-        lines += [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", r"\smallskip"]
-        lines += [*_tabular(part), r"\end{table}"]
+    for parts in pages:
+        tabulars = "\n\\par\\medskip\n".join("\n".join(_tabular(part)) for part in parts)
+        lines += [r"\begin{table}[tbp]", r"\centering", caption, r"\smallskip"]
+        lines += [tabulars, r"\end{table}"]
+        caption = rf"\caption{{Table~\ref{{tab:{label}}}, continued.}}"
     return "\n".join(lines) + "\n"
 
 
@@ -115,8 +126,8 @@ def _parts(table: TableBlock) -> Iterator[TableBlock]:
         counts = range(min(len(rest), _MOST_COLUMNS), 1, -1)
         count = next((n for n in counts if _fitted(_of(table, rest[:n]), sizes)), 1)
         part, rest = _of(table, rest[:count]), rest[count:]
-        for start in range(0, len(part.rows), _ROWS_A_PAGE):
-            yield replace(part, rows=part.rows[start : start + _ROWS_A_PAGE])
+        for start in range(0, len(part.rows), most := _ROWS_A_PAGE - _ROWS_A_HEAD):
+            yield replace(part, rows=part.rows[start : start + most])
 
 
 def _of(table: TableBlock, columns: Sequence[int]) -> TableBlock:
@@ -187,7 +198,9 @@ def _tabular(table: TableBlock) -> Iterator[str]:
     yield line(escaped(column.name) for column in columns)
     yield r"\midrule"
     for row in table.rows:
-        if isinstance(row, Divider):
+        if row == Divider(""):
+            yield r"\midrule"
+        elif isinstance(row, Divider):
             across = _folded(0.9 * _LINE) if len(row.text) > _LONGEST_HEADING else "l"
             text = rf"\emph{{{escaped(row.text)}}}"
             yield line([rf"\multicolumn{{{len(columns)}}}{{{across}}}{{{text}}}"])

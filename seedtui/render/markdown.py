@@ -73,9 +73,9 @@ def _table(table: TableBlock) -> Iterator[str]:
     yield line([escaped(f"{column.over} {column.name}") for column in columns])
     yield line([":--" if column.is_text else "--:" for column in columns])
     for row in table.rows:
-        if isinstance(row, Divider):
-            yield line([f"**{escaped(row.text)}**", *[""] * (len(columns) - 1)])
-        else:
+        if not isinstance(row, Divider):
             yield line(list(map(written, row)))
+        elif row.text:
+            yield line([f"**{escaped(row.text)}**", *[""] * (len(columns) - 1)])
     if caption := table.captioned({"strong": "Bold:", "tied": "†:"}):
         yield f"\n{_opening(caption)}"

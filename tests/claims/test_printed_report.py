@@ -128,3 +128,45 @@ def test_the_explorer_shows_the_review_and_no_key_needs_a_seed(tmp_path):
 
     (tmp_path / "table.md").write_text(README)
     asyncio.run(explore())
+
+
+_WITH_AVERAGE = """Accuracy, mean ± SD over 5 seeds.
+
+| Method | A | B | Avg |
+|---|---|---|---|
+| base | 70.00 ± 1.00 | 80.00 ± 1.00 | {} |
+| ours | {} ± 1.00 | {} ± 1.00 | {} |
+"""
+
+
+@pytest.mark.parametrize(
+    ("lead", "support"), [(2, "supported"), (1.25, "depends_on_spread"), (0.5, "not_shown")]
+)
+def test_an_average_is_tested_at_the_sds_that_its_parts_allow(tmp_path, lead, support):
+    """With 5 seeds, Welch's test needs a lead of 1.46 SD. The average's SD is 0.71 to 1."""
+    figures = (f"{figure:.2f}" for figure in (75, 70 + lead, 80 + lead, 75 + lead))
+    (tmp_path / "t.md").write_text(_WITH_AVERAGE.format(*figures), encoding="utf-8")
+    leads = seedtui.analyse(tmp_path / "t.md").to_dict()["printed"]["leads"]
+    assert {it["metric"]: it["support"] for it in leads}["Avg"] == support
+
+
+def test_an_average_of_other_scores_than_those_printed_is_not_tested(tmp_path):
+    (tmp_path / "t.md").write_text(_WITH_AVERAGE.format(60.1, 72.5, 82.5, 65.1), encoding="utf-8")
+    leads = seedtui.analyse(tmp_path / "t.md").to_dict()["printed"]["leads"]
+    assert {it["metric"]: it["support"] for it in leads}["Avg"] is None
+
+
+def test_tables_are_listed_and_open_together_and_an_unsupported_lead_fails(cli, tmp_path):
+    clear, close = (_WITH_AVERAGE.format(75.0, 70 + d, 80 + d, 75 + d) for d in (5.1, 0.1))
+    for name, text in {
+        "a.md": clear,
+        "b.md": close,
+        "both.md": f"{clear}\n# More\n{close}",
+    }.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    asked = cli("report", "both.md")
+    assert "2. More Accuracy" in asked.err + asked.out
+    for opened in ["both.md", "--sheet", "all"], ["both.md", "--sheet", "1,2"], ["a.md", "b.md"]:
+        assert "support 3 of 6 leads" in cli("report", *opened).out
+    ended = [cli("check", name, "--claim", "ours > base on A") for name in ("a.md", "b.md")]
+    assert [(it.status, it.out[:4]) for it in ended] == [(0, "pass"), (1, "FAIL")]

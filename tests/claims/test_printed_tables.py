@@ -138,7 +138,8 @@ def test_ranges_counts_and_a_described_frame():
 
 def test_one_of_several_tables_is_chosen_by_number():
     text = f"{TWO_ROWS}\n# More\n\n{TWO_ROWS.replace('x', 'y')}"
-    assert "other_tables" in [note.code for note in read(text).notes]
+    with pytest.raises(SeedtuiError, match="has 2 tables"):
+        read(text)
     assert read(text, sheet=2).roles.columns == ("y",)
     with pytest.raises(SeedtuiError, match="has 2"):
         read(text, sheet=3)

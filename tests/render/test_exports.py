@@ -4,11 +4,13 @@ import json
 import shutil
 import subprocess
 from html import unescape
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from scipy import stats
 
 import seedtui
 from tests.analysis.making import models, scores_of
@@ -174,3 +176,39 @@ def test_the_public_report_gives_frames():
     assert report._repr_markdown_().startswith("## thornbury")
     with pytest.raises(seedtui.SeedtuiError, match="no draw '9'"):
         seedtui.analyse(report, without_draws=[9])
+
+
+def test_a_papers_table_has_the_digits_percentages_and_names_that_were_asked_for(cli, tmp_path):
+    rows = {"model": ["a, lr=0.1"] * 3 + ["b"] * 3, "seed": [1, 2, 3] * 2}
+    rows |= {"acc": [0.8, 0.81, 0.82, 0.5, 0.52, 0.54], "loss": [0.2, 0.21, 0.22, 0.7, 0.8, 0.9]}
+    pd.DataFrame(rows).to_csv(tmp_path / "r.csv", index=False)
+    asked = "--percent", "--digits", "1", "--rename", "a, lr=0.1=Ours, k=2", "--rename", "acc=Top-1"
+    table = cli("report", "r.csv", "--table", "--format", "markdown", *asked).out
+    assert "|  | Top-1 ↑ (%) | loss ↓ |" in table
+    assert "| Ours, k=2 | **81.0 ± 1.0** | **0.210 ± 0.010** |" in table
+    assert "paired t" in table
+    for wrong, fix in [
+        (["--table", "--rename", "c=d"], "'a, lr=0.1'; 'b'"),
+        (["--table", "--rename", "b=a, lr=0.1"], "would give two the name"),
+        (["--table", "--percent", "--metric", "loss"], "needs a share"),
+        (["--digits", "2"], "Add --table"),
+    ]:
+        ended = cli("report", "r.csv", *wrong)
+        assert (ended.status, fix in ended.err) == (2, True)
+
+
+def test_a_wide_table_is_one_float_with_a_label_and_the_split():
+    table = seedtui.analyse("umap-chembl").render("latex", table=True)
+    assert (table.count(r"\begin{table}"), table.count(r"\begin{tabular}") > 1) == (1, True)
+    assert r"\label{tab:umap-chembl-" in table
+    assert "UMAP and KMeans split" in table
+
+
+def test_a_table_of_tasks_ends_with_the_normalised_iqm():
+    examples = Path(__file__).parents[2] / "examples"
+    scores = seedtui.load(examples / "games.csv", normalise=str(examples / "games_scales.csv"))
+    runs = scores.table.astype({"task": str}).merge(pd.read_csv(examples / "games_scales.csv"))
+    scaled = (runs["return"] - runs.low) / (runs.high - runs.low)
+    iqms = scaled.groupby(runs.model_name, observed=True).agg(stats.trim_mean, 0.25)
+    row = "| IQM, normalised | **{sac:.3f}** | {ppo:.3f} | {dqn:.3f} |".format(**iqms)
+    assert row in seedtui.analyse(scores).render("markdown", table=True)

@@ -85,3 +85,18 @@ def test_the_missing_extra_is_explained_in_one_line(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     ended = cli("plot", "thornbury", "-o", "a.svg")
     assert (ended.status, ended.err.count("\n"), "seedtui[plot]" in ended.err) == (2, 1, True)
+
+
+def test_a_figure_takes_percentages_and_whole_names_and_has_no_violin_over_few_points():
+    name = "A model whose name is much too long for one line of a narrow figure"
+    figure = seedtui.analyse(models(a=A, b=B)).plot(percent=True, digits=1, rename={"b": name})
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    assert axes.get_yticklabels()[0].get_text().split() == name.split()
+    assert axes.get_yticklabels()[0].get_window_extent().x0 >= 0
+    assert axes.get_xlabel() == "score (%)"
+    ticks = [label.get_text() for label in axes.get_xticklabels()]
+    assert ticks == [f"{100 * tick:.1f}" for tick in axes.get_xticks()]
+    assert len(axes.collections) == 2
+    (axes,) = seedtui.analyse(models(a=A + B), interval="t").plot().axes
+    assert len(axes.collections) == 2

@@ -236,7 +236,7 @@ def _impossible(entry: Printed) -> Note | None:
 
 
 def _unsaid(analysis: Analysis, entries: Sequence[Printed]) -> Iterator[Note]:
-    spread = [entry for entry in entries if entry.plus_minus or (entry.min and entry.max)]
+    spread = [it for it in entries if it.plus_minus or it.parts or (it.min and it.max)]
     if any(entry.n is None for entry in spread):
         yield remark("needs_n", "The number of seeds is not printed. Add --n N to test the leads.")
     if any(entry.plus_minus and entry.plus_minus_is == "unlabelled" for entry in entries):
@@ -244,6 +244,12 @@ def _unsaid(analysis: Analysis, entries: Sequence[Printed]) -> Iterator[Note]:
             "unlabelled_spread",
             "The table does not say what follows ±, so a lead is supported only if it would be "
             "with an SD and with a standard error. If you know, add --plus-minus sd or se.",
+        )
+    if averages := list(dict.fromkeys(entry.metric for entry in entries if entry.parts)):
+        yield remark(
+            "implied_spread",
+            f"{listed(averages)} has no ±, so a lead there is supported only if it would be with "
+            "the largest SD that the scores in the average allow.",
         )
     if bare := len(entries) - len(spread):
         text = f"No spread is printed for {bare:,} of {counted(len(entries), 'score')}"

@@ -57,6 +57,13 @@ def readings(entry: Printed) -> list[Deviation]:
     n, spread = entry.n or 0, entry.plus_minus
     if n < 2:
         return []
+    if entry.parts and all(each := list(map(readings, entry.parts))):
+        # A seed's luck on one score may be independent of its luck on the next, or the same.
+        smallest, largest = (zip(*(own[end] for own in each), strict=True) for end in (0, -1))
+        return [
+            Deviation(*(math.hypot(*sds) / len(sds) for sds in smallest)),
+            Deviation(*(sum(sds) / len(sds) for sds in largest)),
+        ]
     if spread:
         root = math.sqrt(n)
         factors = {

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator
 
 from seedtui.analysis.result import Analysis, Part
 from seedtui.present.blocks import BlankLine, Block, Heading, Paragraph
-from seedtui.present.main_table import paper_table
 from seedtui.present.page import (
     benchmark,
     disagreement,
@@ -20,6 +19,7 @@ from seedtui.present.page import (
 )
 from seedtui.present.page.asking import asking_page
 from seedtui.present.page.first import Overflow, first_page, opening, reading_note
+from seedtui.present.paper import paper_table
 from seedtui.present.phrases import methods_sentence
 from seedtui.present.printed import printed_page
 from seedtui.present.view import View

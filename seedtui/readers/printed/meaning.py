@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, compress
+from statistics import fmean
 
 import pandas as pd
 
@@ -96,6 +97,7 @@ def scores_of(
                 task_of[id_], model_of[id_] = task, Model.of(model)
                 entries.append(replace(entry, model=id_, metric=metric or SCORE))
 
+    entries = list(_with_parts_of_averages(entries))
     metrics = _roles(entries, task_of, cell_of(table.caption).text)
     scores = Scores.build(pd.DataFrame(columns=metrics.columns), metrics, title=title)
     scores = replace(scores, printed=tuple(entries), task_of=task_of, model_of=model_of)
@@ -128,6 +130,24 @@ def _heads(at: int, columns: Sequence[PrintedColumn]) -> bool:
 
 def _is_mean(label: str) -> bool:
     return not {"mean", "average", "avg"}.isdisjoint(names.words(label))
+
+
+def _with_parts_of_averages(entries: Sequence[Printed]) -> Iterator[Printed]:
+    """An average with no spread gets its model's other scores, if it is their mean."""
+    spread: dict[str, list[Printed]] = {}
+    for entry in entries:
+        if entry.plus_minus and not _is_mean(entry.metric):
+            spread.setdefault(entry.model, []).append(entry)
+    for entry in entries:
+        parts = spread.get(entry.model, [])
+        means = [it.mean for it in parts if it.mean]
+        if entry.mean and _is_mean(entry.metric) and not entry.plus_minus and len(means) > 1:
+            least, most = fmean(it.least for it in means), fmean(it.most for it in means)
+            if least <= entry.mean.most and entry.mean.least <= most:
+                n = min(it.n or 0 for it in parts) or None
+                yield replace(entry, parts=tuple(parts), n=n)
+                continue
+        yield entry
 
 
 def _filled_down(columns: Sequence[PrintedColumn]) -> list[PrintedColumn]:
@@ -199,7 +219,7 @@ def _is_a_score(
     kind = names.kind(column.name)
     if column.has_spread or any(names.matching(it, [column.name]) for it in options.metric):
         return True
-    if {"↑", "↓"} & set(column.name):
+    if {"↑", "↓"} & set(column.name) or _is_mean(column.name):
         return True
     if is_turned or not any(it.has_spread for it in numeric):
         return kind in (Kind.SCORE, Kind.UNKNOWN, Kind.MODEL)
@@ -291,7 +311,10 @@ def _roles(entries: Sequence[Printed], task_of: dict[str, str], caption: str) ->
             metric, direction="lower" if is_lower else "higher", direction_is_guess=is_guess
         )
 
-    return Roles(tuple(directed(by_name[name]) for name in of_metric))
+    metrics = {name: directed(by_name[name]) for name in of_metric}
+    for entry in filter(lambda entry: entry.parts, entries):
+        metrics[entry.metric] = metrics[entry.metric].directed_like(metrics[entry.parts[0].metric])
+    return Roles(tuple(metrics.values()))
 
 
 def _bold_ends(entries: Sequence[Printed], task_of: dict[str, str]) -> Iterator[str]:
