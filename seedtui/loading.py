@@ -13,7 +13,7 @@ import pandas as pd
 from seedtui import store
 from seedtui.data.scores import Scores
 from seedtui.errors import SeedtuiError
-from seedtui.prepare.overrides import overridden
+from seedtui.prepare.overrides import filtered, overridden
 from seedtui.readers.blobs import read_bytes, read_stream
 from seedtui.readers.options import ReadOptions, flag
 from seedtui.readers.raw import free_name
@@ -41,6 +41,8 @@ class Source:
 
     paths: tuple[Loadable, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
+    is_prepared: bool = True
+    """If not, only `where` is applied, and the Scores are to be loaded again with others."""
     _piped: dict[str, bytes] = field(default_factory=dict, repr=False)
     """What came through standard input or another pipe, which can be read only once."""
 
@@ -70,7 +72,8 @@ class Source:
         if reading.scores.curves and (step := options.step_in_conditions):
             asked = self.options.at_step_of(step, reading.scores.step_name)
             return replace(self, options=asked).read(on_progress)
-        return replace(reading, scores=overridden(reading.scores, options))
+        prepared = overridden if self.is_prepared else filtered
+        return replace(reading, scores=prepared(reading.scores, options))
 
     def _read_all(self, on_progress: Progress | None) -> Reading:
         found = self._found()

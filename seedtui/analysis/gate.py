@@ -18,6 +18,7 @@ from seedtui.analysis.sentences import MOST_WORTH_RUNNING
 from seedtui.analysis.student import ALPHA, POWER
 from seedtui.analysis.verdicts import FEWEST_TO_SETTLE
 from seedtui.data.models import model_id
+from seedtui.data.notes import UNEQUAL_STEPS
 from seedtui.data.scores import DRAW, FAILED, MODEL, SEED, STATUS
 
 Result = Literal["pass", "worse", "cannot_tell", "missing"]
@@ -43,7 +44,9 @@ class Decision:
     unscored: int = 0
     """Trials that are listed, did not crash and have no score."""
     absent: int = 0
-    """The baseline's trials that are not listed for this model at all."""
+    """How many fewer trials are listed for this model than the baseline finished."""
+    unequal_steps: bool = False
+    """It would have passed, but the models were not trained for equally long."""
 
 
 def decide(analysis: Analysis) -> list[Decision]:
@@ -58,6 +61,11 @@ def decide(analysis: Analysis) -> list[Decision]:
             new, old = (ids.get((task, it), model_id(it, task)) for it in (name, baseline))
             for metric in judge.metrics:
                 decisions += judge.decisions(Decision(name, task, metric, "cannot_tell"), new, old)
+    if any(note.code == UNEQUAL_STEPS for note in scores.notes):
+        return [
+            replace(it, result="cannot_tell", unequal_steps=True) if it.result == "pass" else it
+            for it in decisions
+        ]
     return decisions
 
 
@@ -86,8 +94,8 @@ class _Trials:
         unscored, absent = len(ours) - len(has) - crashed, 0
         # A trial that crashes often leaves no row at all.
         may_have_fewer = self._report.options.pairing == "unpaired" or self._design.plan
-        if not has or (has < wanted and not may_have_fewer):
-            absent = len(wanted - set(zip(ours[DRAW], ours[SEED], strict=True)))
+        if not has or not may_have_fewer:
+            absent = max(len(wanted) - len(ours), 0)
         if crashed or unscored or absent:
             blank = replace(blank, crashed=crashed, unscored=unscored, absent=absent)
             yield replace(blank, result="missing", n=len(has))

@@ -144,7 +144,10 @@ def _with_paths_as_models(source: "Source", options: "Options") -> tuple["Source
     ]
     if options.baseline is None or len(paths) < 2 or len(named) != 1 or source.options.each_path:
         return source, options
-    loaded = [_settled(Source((path,), source.options)) for path in source.paths]
+    # Each path selects its own settings. All else waits until the paths can meet at one step.
+    asked, selects = source.options, source.options.select is not None
+    reading = asked.updated(metric=None) if selects else asked
+    loaded = [_settled(Source((path,), reading, is_prepared=selects)) for path in source.paths]
     if any(scores.printed for scores in loaded):
         return source, options
     has_models = any(len(scores.model_names) > 1 for scores in loaded)
@@ -155,9 +158,22 @@ def _with_paths_as_models(source: "Source", options: "Options") -> tuple["Source
         splits = {"": " ".join(sorted(set(scores.design.splits.values())))}
         design = replace(scores.design, splits=splits)
         sides.append(
-            Scores.build(rows, scores.roles, title=str(path), notes=scores.notes, design=design)
+            Scores.build(
+                rows,
+                scores.roles,
+                title=str(path),
+                notes=scores.notes,
+                design=design,
+                curves=scores.curves,
+                step_name=scores.step_name,
+                endings=None if selects else scores.endings,
+            )
         )
-    return Source.of(*sides, each_path=MODEL), replace(options, baseline=str(named[0]))
+    if loaded[0].curves and (step := asked.step_in_conditions):
+        asked = asked.at_step_of(step, loaded[0].step_name)
+    done = dict.fromkeys([*asked.about_layout, "where", "select", "normalise"])
+    together = Source(tuple(sides), asked.updated(**done, each_path=MODEL))
+    return together, replace(options, baseline=str(named[0]))
 
 
 def _read(path: Path) -> str:

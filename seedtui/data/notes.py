@@ -7,6 +7,8 @@ Severity = Literal["remark", "caution"]
 
 READ_AS = "read_as"
 """The code of the one note that says how the columns were read."""
+UNEQUAL_STEPS = "unequal_steps"
+"""The code of a note that the models were not trained for equally long. No gate then passes."""
 
 
 class Note(str):

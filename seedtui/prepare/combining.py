@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seedtui.data.curves import Curves
+from seedtui.data.endings import endings
 from seedtui.data.models import Model
 from seedtui.data.notes import READ_AS, remark
 from seedtui.data.roles import Roles
@@ -71,6 +72,9 @@ def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool 
         models=models,
         curves=_joint_curves(list(named.values())) if len(step_names) == 1 else {},
         step_name=min(step_names, default=""),
+        endings=np.concatenate(
+            [endings(len(it.table)) if it.endings is None else it.endings for it in named.values()]
+        ),
     ).doubting(*dict.fromkeys(doubt for scores in named.values() for doubt in scores.doubts))
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from seedtui.data.notes import remark
 from seedtui.data.roles import Direction, Pair, Roles
 from seedtui.data.scores import MODEL, Scores
 from seedtui.errors import SeedtuiError
-from seedtui.prepare import steps
+from seedtui.prepare import finishing, steps
 from seedtui.prepare.scales import with_scales
 from seedtui.prepare.selection import selected, with_offer
 from seedtui.readers import names, read_table
@@ -19,15 +21,13 @@ from seedtui.wording import all_quoted, quoted
 
 
 def overridden(scores: Scores, options: ReadOptions) -> Scores:
-    for column, allowed in options.conditions.items():
-        scores = _where(scores, column, allowed)
+    scores = filtered(scores, options)
     if options.chooses_steps or options.metric:
         scores = steps.with_logged_metrics(scores)
     scores = _with_roles(scores, _with_directions(scores, options))
     if options.held_out or options.shifted:
         scores = _with_roles(scores, _with_pairs(scores, scores.roles, options))
-    if options.chooses_steps:
-        scores = _from_curves(scores, options)
+    scores = _from_curves(scores, options)
     if scores.doubts:
         pass  # Which settings compete is not known yet.
     elif options.select:
@@ -44,6 +44,13 @@ def overridden(scores: Scores, options: ReadOptions) -> Scores:
     return scores
 
 
+def filtered(scores: Scores, options: ReadOptions) -> Scores:
+    """Only the trials that `where` allows."""
+    for column, allowed in options.conditions.items():
+        scores = _where(scores, column, allowed)
+    return scores
+
+
 def _with_roles(scores: Scores, roles: Roles) -> Scores:
     if roles == scores.roles:
         return scores
@@ -54,17 +61,25 @@ def _with_roles(scores: Scores, roles: Roles) -> Scores:
 
 
 def _from_curves(scores: Scores, options: ReadOptions) -> Scores:
-    if not scores.curves:
+    if options.chooses_steps and not scores.curves:
         raise SeedtuiError(
             f"{scores.title or 'The table'} holds no curves. Leave out --at, --best and --last."
         )
+    scores, until = finishing.judged(scores, options)
+    last, meets_earlier = int(options.last or 1), np.isfinite(until).any()
+    if options.step is not None:
+        scores = steps.at_asked_step(scores, options.step, last)
+    elif options.last:
+        scores = steps.over_last_values(scores, last)
+    if meets_earlier:
+        scores = steps.at_step(scores, until, last)
     if options.best is not None:
-        return steps.at_best_step(scores, _metric_called(scores, "best", options.best))
-    if options.step is None:
-        return steps.over_last_values(scores, int(options.last or 1))
-    scores = steps.at_asked_step(scores, options.step, int(options.last or 1))
+        scores = steps.at_best_step(scores, _metric_called(scores, "best", options.best), until)
+    if options.step is None and not meets_earlier:
+        return scores
     has_values = {m.name: scores.table[m.name].notna().any() for m in scores.roles.metrics}
-    if blank := [name for name, has in has_values.items() if not has]:
+    blank = [name for name, has in has_values.items() if not has]
+    if 0 < len(blank) < len(has_values):
         note = remark("not_at_step", f"Left out {all_quoted(blank, 3)}: not logged by that step.")
         roles = _only(scores.roles, [name for name, has in has_values.items() if has])
         return _with_roles(scores, roles).noting(note)

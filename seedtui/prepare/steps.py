@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,18 @@ from numpy.typing import NDArray
 
 from seedtui.data.curves import Curves, Floats, Positions
 from seedtui.data.notes import caution, remark
-from seedtui.data.scores import FAILED, FINISHED, MISSING, REASON, STATUS, STATUSES, Scores
+from seedtui.data.scores import (
+    FAILED,
+    FINISHED,
+    MISSING,
+    MODEL,
+    MODEL_NAME,
+    REASON,
+    STATUS,
+    STATUSES,
+    TASK,
+    Scores,
+)
 from seedtui.errors import SeedtuiError
 from seedtui.readers import roles_from_names
 from seedtui.wording import all_quoted, counted, quoted, spelled
@@ -29,21 +41,29 @@ def with_logged_metrics(scores: Scores) -> Scores:
     return replace(scores, roles=roles, table=scores.table.assign(**ends)) if logged else scores
 
 
-def at_step(scores: Scores, step: float, last: int = 1) -> Scores:
+def at_step(scores: Scores, step: float | Floats, last: int = 1) -> Scores:
     """Each trial's last value at or before a step, or the mean of its `last` ones.
 
     Rows, metrics and curves stay. A metric with no curve is blank. A trial that stopped well short
-    of the step is missing, and one that stopped or diverged only afterwards counts.
+    of the step is missing, and one that stopped or diverged only afterwards counts. Each trial may
+    have a step of its own, and is left as it is if that is infinite.
     """
-    curves = scores.curves
-    reached = np.logical_or.reduce([_reaches(curve, step) for curve in curves.values()])
-    values = {metric.name: np.full(len(scores.table), np.nan) for metric in scores.roles.metrics}
+    curves, steps = scores.curves, np.broadcast_to(step, len(scores.table))
+    is_left = np.isinf(steps)
+    reached = np.logical_or.reduce([_reaches(curve, steps) for curve in curves.values()])
+    values = {m.name: np.where(is_left, scores.table[m.name], np.nan) for m in scores.roles.metrics}
     for name in values.keys() & curves.keys():
-        means = _means(curves[name], curves[name].stops_at(step), last)
-        values[name] = np.where(reached, means, np.nan)
+        means = _means(curves[name], curves[name].stops_at(steps), last)
+        values[name] = np.where(reached, means, values[name])
     counts = _has(scores, FINISHED) | _has(scores, MISSING) | _diverged(scores)
-    absent = f"no score at {scores.step_name or 'step'} {spelled(step)}"
-    return _rescored(scores, values, counts & reached, absent, counts & ~reached)
+    where = f"{scores.step_name or 'step'} {spelled(step)}" if np.isscalar(step) else "that step"
+    is_scored = np.where(is_left, _has(scores, FINISHED), counts & reached)
+    return _rescored(scores, values, is_scored, f"no score at {where}", counts & ~reached)
+
+
+def as_missing(scores: Scores, which: NDArray[np.bool_], reasons: NDArray[Any]) -> Scores:
+    """With those trials counted as missing, and their scores blank. Their curves stay."""
+    return _rescored(scores, {}, _has(scores, FINISHED) & ~which, reasons, which)
 
 
 def at_asked_step(scores: Scores, step: float, last: int = 1) -> Scores:
@@ -62,8 +82,8 @@ def at_asked_step(scores: Scores, step: float, last: int = 1) -> Scores:
     return taken
 
 
-def at_best_step(scores: Scores, metric: str) -> Scores:
-    """The values where `metric` is best in each trial, or first is."""
+def at_best_step(scores: Scores, metric: str, until: Floats) -> Scores:
+    """The values where `metric` is best in each trial, or first is, up to its step in `until`."""
     if metric not in scores.curves:
         raise SeedtuiError(
             f"{quoted(metric)} is not logged by step. Give --best one of "
@@ -72,15 +92,49 @@ def at_best_step(scores: Scores, metric: str) -> Scores:
     curve = scores.curves[metric]
     sign = -1 if scores.roles.metric(metric).direction == "lower" else 1
     best = np.full(len(scores.table), np.nan)
+    grids = _sparsest_steps(scores, curve)
     for trial in range(len(best)):
         steps, logged = curve.of(trial)
-        if (usable := np.isfinite(logged)).any():
+        usable = np.isfinite(logged) & (steps <= until[trial])
+        if trial in grids:
+            offered = np.zeros(len(steps) + 1, bool)
+            offered[steps.searchsorted(grids[trial], "right") - 1] = True
+            usable &= offered[:-1] if (usable & offered[:-1]).any() else True
+        if usable.any():
             best[trial] = steps[np.where(usable, sign * logged, -np.inf).argmax()]
     values = {name: one.at(best) for name, one in scores.curves.items()}
     counts = _has(scores, FINISHED) | _diverged(scores)
     taken = _rescored(scores, values, counts & ~np.isnan(best), f"no {metric}", counts)
     notes = tuple(note for note in taken.notes if note.code != "can_take_best")
+    if grids:
+        text = f"Some models log {quoted(metric)} more often, so all choose among the same steps."
+        notes += (remark("shared_steps", text),)
     return _noting_finals(replace(taken, notes=notes), "not from the best step")
+
+
+def _sparsest_steps(scores: Scores, curve: Curves) -> dict[int, Floats]:
+    """For each trial of a model that logs more often than a rival, the steps that the rival logs.
+
+    The best of more noisy values is higher, so it would win for that alone.
+    """
+    gaps = usual_gaps(curve)
+    table = pd.DataFrame({**scores.parts_of(scores.table[MODEL]), "gap": gaps})[gaps > 0]
+    table["gap"] = table.groupby([TASK, MODEL_NAME], observed=True)["gap"].transform("median")
+    grids, ends = {}, curve.last_steps
+    for _, task in table.groupby(TASK, observed=True):
+        widest = task["gap"].max()
+        sparse = task.index[task["gap"] == widest]
+        steps, _ = curve.of(sparse[ends[sparse].argmax()])
+        beyond = np.arange(steps[-1] + widest, ends[task.index].max() + widest / 2, widest)
+        grid = np.concatenate([steps, beyond])
+        grids |= dict.fromkeys(task.index[task["gap"] < 0.9 * widest], grid)
+    return grids
+
+
+def usual_gaps(curve: Curves) -> Floats:
+    """The mean distance between each trial's steps, or 0 with fewer than two."""
+    spans = np.nan_to_num(curve.last_steps - curve.first_steps)
+    return spans / np.maximum(curve.stops - curve.starts - 1, 1)
 
 
 def over_last_values(scores: Scores, last: int) -> Scores:
@@ -99,10 +153,9 @@ def _noting_finals(scores: Scores, consequence: str) -> Scores:
     return scores.noting(remark("logged_once", text)) if once else scores
 
 
-def _reaches(curve: Curves, step: float) -> NDArray[np.bool_]:
+def _reaches(curve: Curves, step: Floats) -> NDArray[np.bool_]:
     """Whether a trial had begun by the step, and was not due to log again before it."""
-    first, end = curve.first_steps, curve.last_steps
-    gap = (end - first) / np.maximum(curve.stops - curve.starts - 1, 1)
+    first, end, gap = curve.first_steps, curve.last_steps, usual_gaps(curve)
     return (first <= step) & ((step <= end) | (step - end < np.maximum(gap, _NEARLY * step)))
 
 
@@ -132,7 +185,7 @@ def _rescored(
     scores: Scores,
     values: Mapping[str, Floats],
     counts: NDArray[np.bool_],
-    absent: str = "",
+    absent: str | NDArray[Any] = "",
     is_absent: NDArray[np.bool_] | bool = False,
 ) -> Scores:
     """With new values for the trials that count. Any other finished trial goes missing."""

@@ -13,6 +13,7 @@ _CHOICES = {
     "each_path": ("draw", "model", "seed"),
     "decimal": (".", ","),
     "keep": ("first", "last"),
+    "short_trials": ("finished", "unfinished"),
     "plus_minus": ("sd", "se", "ci"),
 }
 
@@ -28,6 +29,7 @@ _ON_SCORES = frozenset(
         "pinned",
         "select",
         "normalise",
+        "short_trials",
     ]
 )
 
@@ -60,6 +62,7 @@ class ReadOptions:
     pinned: str | None = None
     select: str | None = None
     normalise: str | None = None
+    short_trials: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -71,8 +74,8 @@ class ReadOptions:
             raise SeedtuiError("--best takes one step, and --last several. Give only one of them.")
         if self.last is not None and not (self.last.isdecimal() and 0 < float(self.last) < 1e15):
             raise SeedtuiError(f"--last takes a count of values, such as 10, not {self.last!r}.")
-        if self.at not in (None, "last") and self.step is None:
-            raise SeedtuiError(f"--at takes a number or 'last', not {self.at!r}.")
+        if self.at not in (None, "last", "common") and self.step is None:
+            raise SeedtuiError(f"--at takes a number, 'common' or 'last', not {self.at!r}.")
         for condition in self.where:
             if "=" not in condition.lstrip("="):
                 raise SeedtuiError(f"--where takes COL=VALUE, not {condition!r}.")

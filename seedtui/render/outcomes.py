@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from seedtui.analysis.gate import Decision, Result
 from seedtui.analysis.result import Analysis
 from seedtui.claims.checking import Outcome
-from seedtui.data.notes import READ_AS, Note
+from seedtui.data.notes import READ_AS, UNEQUAL_STEPS, Note
 from seedtui.present.blocks import BlankLine, Block, Hint, Paragraph
 from seedtui.present.tables import Cell, Column, Number, TableBlock
 from seedtui.render.characters import in_ascii, safe
@@ -29,7 +29,12 @@ _RESULTS: dict[Result, str] = {
     "cannot_tell": "cannot tell",
     "pass": "pass",
 }
-_NOTES_THAT_BEAR = (READ_AS, "guessed_direction", "unpaired", "needs_n", "unlabelled_spread")
+_NOTES_THAT_BEAR = {
+    *(READ_AS, "guessed_direction", "unpaired", "needs_n", "unlabelled_spread", "unknown_status"),
+    *(UNEQUAL_STEPS, "uneven_ends", "common_step", "shared_steps", "not_at_step", "logged_once"),
+    *("few_values", "no_seed", "retried", "kept", "copies", "skipped", "where", "parent_runs"),
+}
+"""The remarks that say which trials and values were used. Every caution is printed too."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +158,8 @@ class Checked:
         )
 
     def _what_would_tell(self, alike: Sequence[Decision]) -> str:
+        if any(decision.unequal_steps for decision in alike):
+            return "They were not trained for equally long: say with --at where to compare them."
         if any(decision.n == 0 for decision in alike):
             if self.analysis.printed:
                 return "That takes a spread and a number of seeds for both."

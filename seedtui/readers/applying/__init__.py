@@ -48,11 +48,6 @@ def scores_of(table: Table, schema: Schema, options: ReadOptions) -> Scores:
 
     logs = curves.gathered(table, schema, observed, trials, len(model))
     values = logs.values
-    if options.at is None:
-        short, said = logs.short_trials(model, outcomes.are_stated, options)
-        notes += said
-        for trial, reason in short.items():
-            outcomes.mark(np.array([trial]), MISSING_CODE, reason)
     scored = np.logical_or.reduce([np.isfinite(held) for held in values.values()])
     outcomes.mark(np.flatnonzero(~scored), FAILED_CODE, "no finite score")
 
@@ -83,6 +78,7 @@ def scores_of(table: Table, schema: Schema, options: ReadOptions) -> Scores:
         models=models,
         curves=logs.curves,
         step_name=logs.step_name,
+        endings=logs.endings(table, last, outcomes.are_stated) if logs.curves else None,
     )
 
 

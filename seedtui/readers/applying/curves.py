@@ -1,5 +1,6 @@
 """Gathers each trial's curves, from rows of steps or from cells, and its score at their end."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,17 +10,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.data.curves import Curves
-from seedtui.data.notes import Note, caution, remark
+from seedtui.data.endings import Ending, endings
+from seedtui.data.notes import Note, caution
 from seedtui.readers.applying.metrics import Floats, Observed
 from seedtui.readers.names import Kind
-from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import Curve
 from seedtui.readers.schema import Schema
 from seedtui.readers.table import Table
-from seedtui.wording import all_quoted, counted, quoted, spelled
+from seedtui.wording import all_quoted
 
-_USUAL_SHARE = 2 / 3
-_NEARLY = 0.9
+_PLAN = re.compile(
+    r"(.*[./])?((max|num|n|total|train|num_train)[_-]?(epochs?|steps|iters|timesteps)|epochs)", re.I
+)
+_STOPPED_EARLY = re.compile(r"(.*[./])?(stopped_early|early_stopped)", re.I)
 _NO_CURVE = np.zeros(0), np.zeros(0)
 
 
@@ -29,43 +32,36 @@ class Logs:
     ends: Floats
     """The last step that each trial logged."""
     is_over: NDArray[np.bool_]
-    """Whether it wrote final scores apart from its curves."""
+    """Whether it wrote a final value of a metric that has a curve."""
     values: dict[str, Floats] = field(default_factory=dict)
     curves: dict[str, Curves] = field(default_factory=dict)
     finals: set[str] = field(default_factory=set)
     """The metrics that are more than the end of a curve."""
     notes: list[Note] = field(default_factory=list)
 
-    def short_trials(
-        self, models: NDArray[Any], are_stated: NDArray[np.bool_], options: ReadOptions
-    ) -> tuple[dict[int, str], list[Note]]:
-        """The trials that stop short of where most of their model's end, each with its reason."""
-        if not self.curves or np.nanmin(self.ends) == np.nanmax(self.ends):
-            return {}, []
-        ends = pd.DataFrame({"model": models, "end": self.ends})
-        shared = ends.groupby(["model", "end"])["end"].transform("size")
-        logged = ends.groupby("model")["end"].transform("count")
-        is_usual = (shared >= 2) & (shared >= _USUAL_SHARE * logged)
-        usual = ends["end"].where(is_usual).groupby(models).transform("max").to_numpy()
-        short = np.flatnonzero((self.ends < _NEARLY * usual) & ~are_stated & ~self.is_over)
-        step, notes = self.step_name, []
-        if len(short):
-            text = (
-                f"Counted {counted(len(short), 'trial')} as unfinished, for stopping before the "
-                f"{quoted(step)} at which the others end. To use them too, add --at last."
-            )
-            notes.append(caution("stopped_short", text))
-        rest = ends.drop(index=short.tolist()).dropna()
-        low, high = float(rest["end"].min()), float(rest["end"].max())
-        if options.best is None and low < _NEARLY * high and not self.is_over.all():
-            text = f"Trials end at {quoted(step)} {spelled(low)} to {spelled(high)}."
-            notes.append(remark("uneven_ends", f"{text} To compare them at one, add --at STEP."))
-        ends_at = {
-            int(at): (spelled(float(self.ends[at])), spelled(float(usual[at]))) for at in short
-        }
-        return {
-            at: f"stopped at {step} {end} of {full}" for at, (end, full) in ends_at.items()
-        }, notes
+    def endings(self, table: Table, rows: Any, are_stated: NDArray[np.bool_]) -> NDArray[Any]:
+        """What each trial's row, of `rows`, says about the end of its training."""
+        unsaid = Ending.OPEN if table.raw.origin else Ending.CLOSED
+        kinds = np.where(are_stated | self.is_over, Ending.RECORDED, unsaid)
+        for column in filter(_STOPPED_EARLY.fullmatch, table.columns):
+            cells = table.frame[column].iloc[rows].astype(str).str.casefold()
+            kinds[cells.isin(["true", "1", "1.0"]).to_numpy()] = Ending.PLANNED
+        plans = np.full(len(kinds), np.nan)
+        for column in filter(_PLAN.fullmatch, table.columns):
+            if column != self.step_name and column not in table.texts:
+                plans = np.where(np.isnan(plans), self._plans(column, table, rows), plans)
+        return endings(len(kinds), kinds, plans)
+
+    def _plans(self, column: str, table: Table, rows: Any) -> Floats:
+        """The steps at which a setting says that trials end, if it counts what the log counts."""
+        plans = table.numbers(column)[rows]
+        furthest = pd.Series(self.ends).groupby(plans).transform("max").to_numpy()
+        # A plan of 10 epochs may end at epoch 9.
+        is_reached = np.abs(furthest - plans) <= np.maximum(1, 0.02 * plans)
+        is_alike = "epoch" in column.casefold() and "epoch" in self.step_name.casefold()
+        if table.kind(column) is Kind.SCORE or not (is_alike or is_reached.any()):
+            return np.full(len(plans), np.nan)
+        return np.where(is_reached, furthest, np.where(furthest < plans, plans, np.nan))
 
 
 def gathered(
@@ -97,7 +93,7 @@ def gathered(
             )
             is_final &= np.array([cell is None for cell in cells])
         if curves is None:
-            logs.values[metric], logs.is_over = finals, logs.is_over | ~np.isnan(finals)
+            logs.values[metric] = finals
             logs.finals.add(metric)
             continue
         logs.ends = np.fmax(logs.ends, curves.last_steps)

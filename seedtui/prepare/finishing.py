@@ -1,0 +1,283 @@
+"""Decides which trials finished and at which step the models meet, for runs and imports alike.
+
+What the tool recorded comes first, then what a curve shows of early stopping, and only then the
+other trials' lengths.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seedtui.data.curves import Floats, Positions
+from seedtui.data.doubts import Answer, Doubt
+from seedtui.data.endings import STOPPED_EARLY, Ending, endings
+from seedtui.data.notes import UNEQUAL_STEPS, caution, remark
+from seedtui.data.scores import FINISHED, MISSING, MODEL, REASON, STATUS, Scores
+from seedtui.prepare import steps
+from seedtui.readers import names
+from seedtui.readers.options import ReadOptions
+from seedtui.wording import counted, listed, spelled
+
+Flags = NDArray[np.bool_]
+
+_NEARLY = 0.9
+"""A log that reaches this share of another's steps is about as long."""
+_FLAT = 0.02
+"""A curve has stalled once its best value gains less than this share of its range."""
+_NOT_FINAL = frozenset(["best", "max", "min", "init", "initial", "zero", "baseline"])
+"""A score with such a name is written before training ends."""
+_WILL_NOT_GO_ON = "prun|stop|skip"
+_BUDGETS = frozenset(["epoch", "epochs", "steps", "iters", "timesteps", "batch", "bs", "budget"])
+"""A setting with such a word decides how many steps training takes."""
+
+
+def judged(scores: Scores, options: ReadOptions) -> tuple[Scores, Floats]:
+    """Scores in which trials that stopped short are missing, with notes and doubts to say so.
+
+    Also the step at which to score each trial: infinite, unless its task's models meet earlier.
+    """
+    count = len(scores.table)
+    until = np.full(count, np.inf)
+    if not scores.curves or not count:
+        return scores, until
+    logs = _Logs(scores, options)
+    scores = replace(scores, endings=endings(count, Ending.JUDGED))
+    if options.step is not None or (options.at != "common" and logs.were_judged):
+        return scores, until
+    if options.at == "last":
+        return _noting_ends(scores, logs, logs.is_finished), until
+    uneven = []
+    for models in logs.tasks:
+        meeting = _Meeting(logs, models, options)
+        if meeting.cuts:
+            until[np.concatenate(models)] = meeting.step
+        uneven += [meeting] if meeting.case else []
+    # One meeting of each case is described, since the same option settles them all.
+    for meeting in {it.case: it for it in reversed(uneven)}.values():
+        scores = meeting.described(scores)
+    uncut = np.isinf(until)
+    scores = _without_short_trials(scores, logs, logs.is_short & uncut)
+    if not uneven and options.best is None:
+        scores = _noting_ends(scores, logs, logs.is_finished & ~logs.is_short & uncut)
+    return scores, until
+
+
+class _Logs:
+    """Where each trial's log ends, and what is known about why."""
+
+    def __init__(self, scores: Scores, options: ReadOptions) -> None:
+        table, curves = scores.table, scores.curves.values()
+        self.scores, self.step_name = scores, scores.step_name or "step"
+        recorded = endings(len(table)) if scores.endings is None else scores.endings
+        self.were_judged = bool((recorded["kind"] == Ending.JUDGED).all())
+        self.end: Floats = np.fmax.reduce([curve.last_steps for curve in curves])
+        self.gap: Floats = np.max([steps.usual_gaps(curve) for curve in curves], axis=0)
+        self.is_finished: Flags = (table[STATUS] == FINISHED).to_numpy() & ~np.isnan(self.end)
+        self.is_running: Flags = (
+            (table[STATUS] == MISSING) & ~table[REASON].str.contains(_WILL_NOT_GO_ON, case=False)
+        ).to_numpy() & ~np.isnan(self.end)
+        self.kind = np.maximum(recorded["kind"], Ending.RECORDED * _has_final_scores(scores))
+        self.full: Floats = recorded["plan"].copy()
+        """The step that it should have reached."""
+        self.kind[self._reaches(np.arange(len(table)))] = Ending.PLANNED
+        if STOPPED_EARLY in table:
+            self.kind[table[STOPPED_EARLY].isin([True]).to_numpy()] = Ending.PLANNED
+        self.is_short, self.is_unclear = np.zeros((2, len(table)), bool)
+        self.has_stalled = np.zeros(len(table), bool)
+
+        usable = np.flatnonzero(self.is_finished | self.is_running)
+        by_task: dict[str, list[Positions]] = {}
+        for model, at in table.iloc[usable].groupby(MODEL, observed=True).indices.items():
+            by_task.setdefault(scores.task_of[str(model)], []).append(usable[at])
+        self.tasks = list(by_task.values())
+        """For each task, the trials of each of its models."""
+        for models in self.tasks:
+            self._judge(models, options.short_trials)
+
+    def _judge(self, models: list[Positions], told: str | None) -> None:
+        everyone = np.concatenate(models)
+        if np.ptp(self.end[everyone]) == 0 and not (self.full[everyone] > self.end[everyone]).any():
+            return
+        for trials in [*models, *([everyone] if models[1:] else [])]:
+            self._find_early_stops(trials[self.is_finished[trials]])
+        for trials in models:
+            # A lone trial has no fellows, so the other models' trials stand in for them.
+            fellows = self.end[trials if len(trials) > 1 else everyone]
+            has_plan = ~np.isnan(self.full[trials])
+            self.full[trials] = np.where(has_plan, self.full[trials], fellows.max())
+            is_usual = has_plan | (np.count_nonzero(fellows == fellows.max()) > 1)
+            is_short = ~self._reaches(trials)
+            is_short &= is_usual | (self.end[trials] < _NEARLY * fellows.max())
+            is_short &= self.is_finished[trials] & (self.kind[trials] < Ending.RECORDED)
+            if told == "finished":
+                self.kind[trials[is_short]] = Ending.PLANNED
+                continue
+            is_sure = ~self.has_stalled[trials] & (
+                is_usual | (np.count_nonzero(fellows >= _NEARLY * fellows.max()) > 1)
+            )
+            # Where a trial that finished wrote final scores or a status, one without has not.
+            is_sure |= (self.kind[trials] == Ending.RECORDED).any()
+            self.is_short[trials] = is_short
+            self.is_unclear[trials] = is_short & ~is_sure & (told is None)
+
+    def _reaches(self, trials: Positions) -> Flags:
+        """Whether no further value was due before the step that they should have reached."""
+        end, full = self.end[trials], self.full[trials]
+        return (end + self.gap[trials] > full) | (end >= 0.99 * full)
+
+    def _find_early_stops(self, trials: Positions) -> None:
+        """Early stopping ends a trial once a score has not improved for some number of values.
+
+        So several trials end on the same wait, and none ever went on after waiting that long.
+        """
+        for metric in self.scores.roles.metrics:
+            curve = self.scores.curves.get(metric.name)
+            if curve is None or not len(trials) or names.is_training(metric.name):
+                continue
+            sign = -1 if metric.direction == "lower" else 1
+            bests = [np.fmax.accumulate(sign * curve.of(trial)[1]) for trial in trials]
+            last_waits, outlasted = np.array([_waits(best) for best in bests]).T
+            patience = outlasted.max() + 1
+            stopped = trials[last_waits == patience]
+            if len(np.unique(self.end[stopped])) > 1:
+                self.kind[stopped] = np.maximum(self.kind[stopped], Ending.PLANNED)
+            # A rule that ignores small gains stops on a flat stretch, with no common wait to show.
+            span = max(patience, 2)
+            self.has_stalled[trials] |= [
+                len(best) > span and best[-1] - best[-1 - span] <= _FLAT * (best[-1] - best[0])
+                for best in bests
+            ]
+
+
+def _waits(best_so_far: Floats) -> tuple[int, int]:
+    """How many values have followed the last gain, and the longest such wait that was outlasted."""
+    gains = np.flatnonzero(np.diff(best_so_far, prepend=-np.inf) > 0)
+    if not len(gains):
+        return 0, 0
+    last = len(best_so_far) - 1 - gains[-1]
+    return last, max(np.diff(gains).max(initial=1), last) - 1
+
+
+def _has_final_scores(scores: Scores) -> Flags:
+    """Such as a test score, or the kept checkpoint's, which a program writes after training."""
+    found = np.zeros(len(scores.table), bool)
+    for name in (metric.name for metric in scores.roles.metrics):
+        values = scores.table[name].to_numpy()
+        if curve := scores.curves.get(name):
+            # The same number may have been printed to fewer digits.
+            last = curve.before(curve.stops)
+            found |= np.abs(values - last) > 0.01 * np.abs(last)
+        elif names.kind(name) is names.Kind.SCORE and _NOT_FINAL.isdisjoint(names.words(name)):
+            found |= np.isfinite(values)
+    return found
+
+
+class _Meeting:
+    """One task's models, and the last step that all of them have reached."""
+
+    def __init__(self, logs: _Logs, models: list[Positions], options: ReadOptions) -> None:
+        self._logs, scores = logs, logs.scores
+        self.case, self.cuts = "", False
+        is_whole = logs.is_finished & ~logs.is_short
+        if len(models) > 2:  # A lone trial that died must not hold back a whole search.
+            models = [it for it in models if len(it) > 1 or is_whole[it].any()] or models
+        waiting = [it for it in models if not is_whole[it].any()]
+        models = [it[is_whole[it]] if is_whole[it].any() else it for it in models]
+        reaches = np.array([np.sort(logs.end[it])[(len(it) - 1) // 2] for it in models])
+        self._low, self._high = float(reaches.min()), float(reaches.max())
+        whole = np.concatenate(models)[is_whole[np.concatenate(models)]]
+        self.step = float(logs.end[whole].min(initial=self._low))
+        extremes = models[reaches.argmin()][0], models[reaches.argmax()][0]
+        self._ids = [str(scores.table[MODEL].iloc[trial]) for trial in extremes]
+
+        behind = [models[at] for at in np.flatnonzero(reaches < _NEARLY * self._high)]
+        unplanned = [it for it in behind if not (logs.kind[it] == Ending.PLANNED).any()]
+        have_curves = [
+            any(names.matching(pattern, scores.curves, loosely=True)) for pattern in options.metric
+        ]
+        if options.at == "common":
+            self.case, self.cuts = "asked", True
+        elif any(logs.is_unclear[it].any() for it in waiting) or not any(have_curves or [True]):
+            self.case = "as_they_ended" if behind and not waiting else ""
+        elif unplanned and not waiting and self._differ_by_design():
+            self.case = "as_they_ended"
+        elif waiting or (unplanned and all(map(self._may_be_training, unplanned))):
+            self.case, self.cuts = "training", True
+        elif unplanned:
+            self.case = "unexplained"
+            self.cuts = bool(have_curves) or scores.roles.metrics[0].name in scores.curves
+        elif self._low < self._high and not any(map(self._stops_early, models)):
+            is_exact = not any(np.ptp(logs.end[it]) for it in models)
+            self.case = "as_they_ended" if behind or is_exact else ""
+
+    def _stops_early(self, trials: Positions) -> bool:
+        logs = self._logs
+        return bool((logs.kind[trials] == Ending.PLANNED).any() and np.ptp(logs.end[trials]))
+
+    def _may_be_training(self, trials: Positions) -> bool:
+        logs = self._logs
+        return bool((logs.kind[trials] == Ending.OPEN).all() and not logs.has_stalled[trials].all())
+
+    def _differ_by_design(self) -> bool:
+        first, second = (self._logs.scores.model_of[id_].settings for id_ in self._ids)
+        differing = dict(first.items() ^ second.items())
+        return any(not _BUDGETS.isdisjoint(names.words(setting)) for setting in differing)
+
+    def described(self, scores: Scores) -> Scores:
+        steps_taken = self._low, self._high, self.step
+        low, high, where = (f"{self._logs.step_name} {spelled(it)}" for it in steps_taken)
+        ends = f"{self._ids[0]} ends at {low}, and {self._ids[1]} at {high}."
+        if len(scores.tasks) > 1:
+            where = "the last step that all on their task have reached"
+        if self.case == "asked":
+            return scores.noting(remark("common_step", f"All are judged at {where}."))
+        if self.case == "training":
+            text = f"Training may still be going on, so all are judged at {where}."
+            if low == high:
+                return scores.noting(
+                    caution(UNEQUAL_STEPS, f"{self._ids[0]} is unfinished. {text}")
+                )
+            fix = "If it is over, add --at last."
+            return scores.noting(caution(UNEQUAL_STEPS, f"{ends} {text} {fix}"))
+        if self.case == "as_they_ended":
+            fix = "To compare them at one step, add --at common."
+            return scores.noting(remark(UNEQUAL_STEPS, f"{ends} {fix}"))
+        answers = (
+            Answer(f"No, judge all at {where}", ("--at", "common")),
+            Answer("Yes, take each trial's last values", ("--at", "last")),
+        )
+        question = f"{ends} Was that planned?"
+        return scores.doubting(Doubt(question, answers if self.cuts else answers[::-1]))
+
+
+def _without_short_trials(scores: Scores, logs: _Logs, is_short: Flags) -> Scores:
+    if not is_short.any():
+        return scores
+    places = np.full(len(is_short), "", object)
+    places[is_short] = [
+        f"{logs.step_name} {spelled(end)} of {spelled(full)}"
+        for end, full in zip(logs.end[is_short].tolist(), logs.full[is_short].tolist(), strict=True)
+    ]
+    scores = steps.as_missing(scores, is_short, "stopped at " + places)
+    is_unclear = is_short & logs.is_unclear
+    told_of = places[is_unclear if is_unclear.any() else is_short]
+    stops = f"{counted(len(told_of), 'trial')} stopped at {listed(dict.fromkeys(told_of), 2)}"
+    if is_unclear.any():
+        answers = (
+            Answer("No, crashed or still running", ("--short-trials", "unfinished")),
+            Answer("Yes, use the scores", ("--short-trials", "finished")),
+        )
+        return scores.doubting(Doubt(f"{stops}. Was that early stopping?", answers))
+    fix = "If that was on purpose, add --short-trials finished."
+    return scores.noting(caution("stopped_short", f"Not averaged: {stops}. {fix}"))
+
+
+def _noting_ends(scores: Scores, logs: _Logs, counts: Flags) -> Scores:
+    for trials in map(np.concatenate, logs.tasks):
+        ends = logs.end[trials[counts[trials]]]
+        if len(ends) and ends.min() < _NEARLY * ends.max():
+            span = f"{spelled(float(ends.min()))} to {spelled(float(ends.max()))}"
+            text = f"Trials end at {logs.step_name} {span}. To compare them at one, add --at STEP."
+            return scores.noting(remark("uneven_ends", text))
+    return scores

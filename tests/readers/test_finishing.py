@@ -1,0 +1,160 @@
+"""Which trials finished, and at which step the models meet."""
+
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from seedtui.cli.main import seedtui
+from seedtui.loading import load
+from tests.readers.support import notes, tree, unfinished, values
+
+
+def log(scores, every=1):
+    return "epoch,val_acc\n" + "".join(f"{i * every},{it}\n" for i, it in enumerate(scores, 1))
+
+
+def rising(epochs, seed=0, rate=0.009):
+    return [round(rate * epoch + seed / 1000, 4) for epoch in range(1, epochs + 1)]
+
+
+def sweep(**lengths):
+    return {
+        f"{model}/seed_{seed}/log.csv": log(rising(epochs, seed))
+        for model, each in lengths.items()
+        for seed, epochs in enumerate(each)
+    }
+
+
+def answered(scores, folder, which):
+    (doubt,) = scores.doubts
+    flag, value = doubt.answers[which].options
+    again = load(folder, **{flag[2:].replace("-", "_"): value})
+    assert not again.doubts
+    return again
+
+
+def early_stopped(rng, patience, most=60):
+    """A noisy curve, under the rule that Keras and Lightning use."""
+    scores = []
+    while len(scores) < most and (not scores or len(scores) - 1 - np.argmax(scores) < patience):
+        scores.append(round(0.9 - 0.5 * 0.85 ** len(scores) + rng.normal(0, 0.01), 6))
+    return scores
+
+
+@pytest.mark.parametrize("lengths", [[100, 100, 100, 20, 35], [100, 100, 95, 20, 35]])
+def test_trials_that_died_while_improving_are_not_averaged(opened_tree, lengths):
+    scores = opened_tree(sweep(net=lengths))
+    assert list(unfinished(scores)) == [str(at) for at, it in enumerate(lengths) if it < 100]
+    assert [it for it in values(scores).values() if it][:2] == [0.9, 0.901]
+    assert not scores.doubts
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_early_stopping_needs_no_option_and_a_crash_among_it_is_found(opened_tree, seed):
+    rng = np.random.default_rng(seed)
+    curves = [early_stopped(rng, 3 + seed % 3) for _ in range(5)]
+    files = {f"seed_{at}/log.csv": log(curve) for at, curve in enumerate(curves)}
+    scores = opened_tree(files | {"seed_9/log.csv": log(curves[0][:4])})
+    assert list(values(scores).values()) == [*(curve[-1] for curve in curves), None]
+
+
+def test_a_stop_on_a_plateau_is_asked_about(opened_tree, tmp_path):
+    files = sweep(net=[50, 50]) | {"net/seed_2/log.csv": log([*rising(20), *[0.18] * 5])}
+    scores = opened_tree(files)
+    assert values(answered(scores, tmp_path / "sweep", 0))["2"] is None
+    assert values(answered(scores, tmp_path / "sweep", 1))["2"] == 0.18
+
+
+def test_planned_steps_outrank_the_other_trials(opened_tree):
+    configs = {f"net/seed_{seed}/config.json": {"epochs": 50} for seed in range(4)}
+    scores = opened_tree(sweep(net=[50, 30, 20, 10]) | configs)
+    assert list(unfinished(scores)) == ["1", "2", "3"]
+    assert not scores.doubts
+
+
+def test_final_scores_show_who_finished(opened_tree):
+    finals = {f"net/seed_{seed}/test.json": {"test_acc": 0.5 + seed / 10} for seed in (0, 1)}
+    scores = opened_tree(sweep(net=[50, 30, 20]) | finals)
+    assert values(scores, "test_acc") == {"0": 0.5, "1": 0.6, "2": None}
+    assert not scores.doubts
+
+
+def test_a_model_in_training_meets_the_others_where_it_is(opened_tree):
+    scores = opened_tree(sweep(old=[100] * 2, new=[41, 40]))
+    assert values(scores) == {"new/0": 0.36, "new/1": 0.361, "old/0": 0.36, "old/1": 0.361}
+    assert "judged at epoch 40" in notes(scores)
+    assert values(load(scores)) == values(scores)
+    assert notes(load(scores)) == notes(scores)
+
+
+def test_each_task_has_its_own_meeting_step(opened_tree):
+    files = {f"task=a/{path}": it for path, it in sweep(old=[100] * 2, new=[40] * 2).items()}
+    files |= {f"task=b/{path}": it for path, it in sweep(old=[80] * 2, new=[80] * 2).items()}
+    found = values(opened_tree(files))
+    assert (found["old on a/0"], found["old on b/0"]) == (0.36, 0.72)
+
+
+def test_one_dead_setting_does_not_hold_back_a_search(opened_tree):
+    lengths = {0.1: 50, 0.2: 50, 0.3: 2}
+    scores = opened_tree({f"lr={lr}/log.csv": log(rising(n, lr)) for lr, n in lengths.items()})
+    assert list(values(scores).values()) == [0.4501, 0.4502, None]
+
+
+def table(column, lengths):
+    rows = (
+        f"{name},{seed},{epoch},{it}"
+        for name, length in lengths.items()
+        for seed in range(2)
+        for epoch, it in enumerate(rising(length, seed), 1)
+    )
+    return "\n".join([f"{column},seed,epoch,val_acc", *rows])
+
+
+def test_models_that_ended_far_apart_are_asked_about(opened, tmp_path):
+    scores = opened(table("model", {"a": 10, "b": 100}))
+    assert values(answered(scores, tmp_path / "results.csv", 0))["b/0"] == 0.09
+    assert values(answered(scores, tmp_path / "results.csv", 1))["b/0"] == 0.9
+
+
+def test_models_that_were_planned_apart_are_not(opened):
+    scores = opened(table("batch_size", {256: 10, 32: 80}))
+    assert sorted(values(scores).values()) == [0.09, 0.091, 0.72, 0.721]
+    assert not scores.doubts
+
+
+def test_best_chooses_among_the_steps_that_all_models_logged(opened_tree):
+    noisy = np.random.default_rng(0).random((3, 40)).round(3)
+    files = {f"often/seed_{at}/log.csv": log(it) for at, it in enumerate(noisy)}
+    files |= {f"seldom/seed_{at}/log.csv": log(it[9::10], 10) for at, it in enumerate(noisy)}
+    best = noisy[:, 9::10].max(axis=1).tolist()
+    assert list(values(opened_tree(files, best="val_acc")).values()) == best * 2
+
+
+def gate(folder, *more, as_paths):
+    paths = [str(folder / it) for it in ("main", "pr")] if as_paths else [str(folder)]
+    arguments = ["check", *paths, "--baseline", "main", "--margin", "0.01", "--format", "json"]
+    return json.loads(CliRunner().invoke(seedtui, [*arguments, *more]).stdout)
+
+
+@pytest.mark.parametrize("as_paths", [False, True])
+def test_a_longer_log_does_not_carry_a_worse_model_through_the_gate(tmp_path, as_paths):
+    worse = {f"pr/seed_{seed}/log.csv": log(rising(100, seed, 0.007)) for seed in range(4)}
+    (decision,) = gate(tree(tmp_path, sweep(main=[40] * 4) | worse), as_paths=as_paths)["gate"]
+    assert (decision["result"], decision["change"]) == ("worse", pytest.approx(-0.08))
+
+
+@pytest.mark.parametrize("as_paths", [False, True])
+@pytest.mark.parametrize("lengths", [[40] * 4, [104] * 4, [100, 100, 100, 30], [100] * 3])
+def test_the_gate_passes_only_on_equal_steps_and_whole_sweeps(tmp_path, lengths, as_paths):
+    folder = tree(tmp_path, sweep(main=[100] * 4, pr=lengths))
+    assert gate(folder, as_paths=as_paths)["passed"] is False
+    assert gate(folder, "--at", "30", as_paths=as_paths)["passed"] is (len(lengths) == 4)
+
+
+def test_a_program_that_exits_early_is_unfinished_as_its_log_is(tmp_path):
+    script = "for e in 1 2 3 4 5; do echo epoch=$e acc=0.$e$0; [ $0$e = 12 ] && exit; done; true"
+    arguments = ["--plain", "--seeds", "3", "--out", str(tmp_path / "r"), "--", "sh", "-c", script]
+    CliRunner().invoke(seedtui, ["run", "command", *arguments, "{seed}"])
+    assert list(values(load(tmp_path / "r")).values()) == [0.5, None, 0.52]
