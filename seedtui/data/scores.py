@@ -84,6 +84,8 @@ class Scores:
     """Each task's low and high, for the leading metric."""
     choices: tuple[Choice, ...] = ()
     """How each family's settings were chosen, where they were."""
+    endings: NDArray[Any] | None = None
+    """What was recorded of how each trial's training ended, as `data/endings.py` describes."""
     doubts: tuple[Doubt, ...] = ()
     """Open questions about the reading. While there is one, no verdict is given."""
 
@@ -100,6 +102,7 @@ class Scores:
         models: Iterable[Model] = (),
         curves: Mapping[str, Curves] | None = None,
         step_name: str = "",
+        endings: NDArray[Any] | None = None,
     ) -> "Scores":
         """Tidy `rows`, whose (task, model, draw, seed) must be unique.
 
@@ -135,6 +138,7 @@ class Scores:
             model_of,
             curves or {},
             step_name,
+            endings=endings,
         )
         # A score or a fact that is called `task` keeps its name.
         columns |= {k: v for k, v in built.parts_of(table[MODEL]).items() if k not in columns}
@@ -213,7 +217,9 @@ class Scores:
 
     def _taking(self, rows: NDArray[np.intp]) -> "Scores":
         curves = {name: curve.take(rows) for name, curve in self.curves.items()}
-        return replace(self, table=self.table.take(rows).reset_index(drop=True), curves=curves)
+        endings = None if self.endings is None else self.endings[rows]
+        table = self.table.take(rows).reset_index(drop=True)
+        return replace(self, table=table, curves=curves, endings=endings)
 
     def _ids(self, column: str) -> list[str]:
         return list(self.table[column].cat.remove_unused_categories().cat.categories)

@@ -235,11 +235,11 @@ class _Meeting:
         if self.case == "training":
             text = f"Training may still be going on, so all are judged at {where}."
             if low == high:
-                return scores.noting(
-                    caution(UNEQUAL_STEPS, f"{self._ids[0]} is unfinished. {text}")
-                )
-            fix = "If it is over, add --at last."
-            return scores.noting(caution(UNEQUAL_STEPS, f"{ends} {text} {fix}"))
+                who = f"No trial of {self._ids[0]}" if self._ids[0] else "No trial"
+                text = f"{who} has finished. {text}"
+            else:
+                text = f"{ends} {text} If it is over, add --at last."
+            return scores.noting(caution(UNEQUAL_STEPS, text))
         if self.case == "as_they_ended":
             fix = "To compare them at one step, add --at common."
             return scores.noting(remark(UNEQUAL_STEPS, f"{ends} {fix}"))

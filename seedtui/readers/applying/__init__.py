@@ -22,7 +22,7 @@ from seedtui.readers.options import ReadOptions, option
 from seedtui.readers.pairing import leading_first, roles_from_names
 from seedtui.readers.raw import GIVEN_PATH, UNNAMED, free_name
 from seedtui.readers.schema import Schema
-from seedtui.readers.statuses import FAILED_CODE, FINISHED_CODE, MISSING_CODE, Outcomes
+from seedtui.readers.statuses import FAILED_CODE, FINISHED_CODE, Outcomes
 from seedtui.readers.table import Table
 from seedtui.wording import quoted, spelled
 
