@@ -37,7 +37,7 @@ def main_table(
         return task_table(view, metrics[0], rows, columns, is_by_task=is_by_task, as_marks=as_marks)
     if len(view.analysis.models) == 1:
         return _by_metric(view, metrics[:rows])
-    table = _by_model(view, metrics, rows)
+    table = model_table(view, next(iter(view.tasks)), metrics, rows)
     return replace(table, legend=_legend(view, table, metrics)) if as_marks else table
 
 
@@ -69,15 +69,18 @@ def heading(view: View, metric: str, label: str = "") -> str:
     return (label or found.words) + (_ARROWS[found.direction] if found.has_better_end else "")
 
 
-def _by_model(view: View, metrics: Sequence[str], most: int | None) -> TableBlock:
-    (task,) = view.tasks
+def model_table(
+    view: View, task: str, metrics: Sequence[str], most: int | None = None
+) -> TableBlock:
+    """A row for each model of one task, and a column for each metric."""
+    own = [model for model in view.models if view.analysis.scores.task_of[model] == task]
     found = [view.standings(task, metric) for metric in metrics]
     # Whatever is cut, the table holds each metric's best or the baseline.
     needed = [standings.reference for standings in found if standings.reference]
-    kept = set(list(dict.fromkeys([*needed, *view.models]))[:most])
-    models = [model for model in view.models if model in kept]
+    kept = set(list(dict.fromkeys([*needed, *own]))[:most])
+    models = [model for model in own if model in kept]
     scores = [_scores(view, *both, kept) for both in zip(metrics, found, strict=True)]
-    rows = [_row(view.label_of(model), [own.get(model) for own in scores]) for model in models]
+    rows = [_row(view.label_of(model), [it.get(model) for it in scores]) for model in models]
     columns = map(Column, _headings(view, metrics))
     return TableBlock([Column("", is_text=True), Column("n"), *columns], rows, keys=models)
 

@@ -1,6 +1,6 @@
 """Each score's mean, and how far apart its seeds lie."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from seedtui.analysis.digits import number
 from seedtui.analysis.headline import range_sentence
@@ -61,8 +61,14 @@ def _in_a_table(view: View) -> Iterator[Block]:
     metrics = view.some(analysis.metrics, max(MOST_ROWS // len(models), 1))
     if len(models) > 1:
         metrics = list(dict.fromkeys([*view.leading_metrics, *metrics]))
-    rows: list[Row] = []
-    methods = set()
+    yield ranges_table(view, models, metrics)
+    yield from view.rest(len(analysis.models), len(models), "model")
+    yield from view.rest(len(analysis.metrics), len(metrics), "metric")
+
+
+def ranges_table(view: View, models: Sequence[str], metrics: Sequence[str]) -> TableBlock:
+    """Each score's mean, interval and spread. The keys are the metrics of the rows."""
+    analysis, rows, keys, methods = view.analysis, list[Row](), [], set()
     for metric in metrics:
         rows += [Divider(analysis.words(metric))] if len(models) > 1 else []
         for model in models:
@@ -83,9 +89,10 @@ def _in_a_table(view: View) -> Iterator[Block]:
             decimals = analysis.decimals[metric]
             mean, *others = (Number(value, decimals) for value in values)
             rows.append([name, mean, Span(ends, decimals), n, *others])
+            keys.append(metric)
     seeds = "" if analysis.one_draw else "widest draw"
     method = " or else ".join(words for name, words in METHOD_WORDS.items() if name in methods)
-    yield TableBlock(
+    return TableBlock(
         [
             Column("model" if len(models) > 1 else "metric", is_text=True),
             Column("mean"),
@@ -95,8 +102,6 @@ def _in_a_table(view: View) -> Iterator[Block]:
             Column("max"),
         ],
         rows,
+        method and f"Intervals are for the mean over {view.unit}s, by {method}.",
+        keys,
     )
-    yield from view.rest(len(analysis.models), len(models), "model")
-    yield from view.rest(len(analysis.metrics), len(metrics), "metric")
-    if method:
-        yield Paragraph(f"Intervals are for the mean over {view.unit}s, by {method}.", "quiet")

@@ -25,8 +25,22 @@ def table_of_draws(
     draws = analysis.draws
     if most_draws and len(draws) > most_draws:
         draws = tuple(view.some(draws, 10))
+    yield summaries_table(view, models, metrics, draws, has_intervals=not most_draws)
+    yield from view.rest(len(analysis.draws), len(draws), "draw")
+
+
+def summaries_table(
+    view: View,
+    models: Sequence[str],
+    metrics: Sequence[str],
+    draws: Sequence[str],
+    *,
+    has_intervals: bool = True,
+) -> TableBlock:
+    """A row for each draw, under each model and metric."""
+    analysis = view.analysis
     names = ["n", "mean", "SD", "min", "median", "max", "spread", "95% interval"]
-    kept = len(names) - bool(most_draws) if analysis.seeds_varied else 2
+    kept = len(names) - (not has_intervals) if analysis.seeds_varied else 2
     rows: list[Row] = []
     for model in models:
         for metric in metrics:
@@ -42,5 +56,4 @@ def table_of_draws(
                 ]
                 rows.append([row.draw, *cells[:kept]])
     columns = [Column(name, spare=name == "median") for name in names[:kept]]
-    yield TableBlock([Column("" if analysis.one_draw else "draw", is_text=True), *columns], rows)
-    yield from view.rest(len(analysis.draws), len(draws), "draw")
+    return TableBlock([Column("" if analysis.one_draw else "draw", is_text=True), *columns], rows)
