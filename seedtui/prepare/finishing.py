@@ -239,7 +239,8 @@ class _Meeting:
                 text = f"{who} has finished. {text}"
             else:
                 text = f"{ends} {text} If it is over, add --at last."
-            return scores.noting(caution(UNEQUAL_STEPS, text))
+            # It comes first, since it changes what every number on the page means.
+            return replace(scores, notes=(caution(UNEQUAL_STEPS, text), *scores.notes))
         if self.case == "as_they_ended":
             fix = "To compare them at one step, add --at common."
             return scores.noting(remark(UNEQUAL_STEPS, f"{ends} {fix}"))

@@ -120,7 +120,8 @@ def _sparsest_steps(scores: Scores, curve: Curves) -> dict[int, Floats]:
     gaps = usual_gaps(curve)
     table = pd.DataFrame({**scores.parts_of(scores.table[MODEL]), "gap": gaps})[gaps > 0]
     table["gap"] = table.groupby([TASK, MODEL_NAME], observed=True)["gap"].transform("median")
-    grids, ends = {}, curve.last_steps
+    grids: dict[int, Floats] = {}
+    ends = curve.last_steps
     for _, task in table.groupby(TASK, observed=True):
         widest = task["gap"].max()
         sparse = task.index[task["gap"] == widest]

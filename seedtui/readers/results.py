@@ -26,7 +26,7 @@ from seedtui.readers.schema import Reading, Schema
 from seedtui.readers.table import Table
 from seedtui.readers.tidying import tidied
 from seedtui.readers.tokens import tokens
-from seedtui.readers.tracking import recast
+from seedtui.readers.trackers.known import recast
 from seedtui.wording import all_quoted, listed, quoted
 
 

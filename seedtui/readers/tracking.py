@@ -53,14 +53,3 @@ class Tracker:
     )
     """Given each parsed file, pipe or DataFrame and its name: None unless this tracker wrote it.
     A table's cells are still as saved, often text. `cells.numbers_of` reads a column."""
-
-
-def all_trackers() -> Sequence[Tracker]:
-    from seedtui.readers.trackers import TRACKERS  # They import this module.
-
-    return TRACKERS
-
-
-def recast(content: RawTable | Document, name: str) -> RawTable | Sequence[Logged] | None:
-    found = (tracker.recast(content, name) for tracker in all_trackers())
-    return next((one for one in found if one is not None), None)

@@ -60,6 +60,14 @@ def test_early_stopping_needs_no_option_and_a_crash_among_it_is_found(opened_tre
     assert list(values(scores).values()) == [*(curve[-1] for curve in curves), None]
 
 
+@pytest.mark.parametrize("end", ["", "0", "0.", "0.8", "0.86"])
+def test_a_number_that_is_cut_short_is_no_score(opened_tree, end):
+    whole = log([0.7125, 0.8031, 0.8642])
+    files = {f"seed_{seed}/log.csv": whole for seed in (0, 1)}
+    files |= {"seed_2/log.csv": whole.rstrip(), "seed_3/log.csv": whole[:-7] + end}
+    assert list(values(opened_tree(files)).values()) == [0.8642, 0.8642, 0.8642, None]
+
+
 def test_a_stop_on_a_plateau_is_asked_about(opened_tree, tmp_path):
     files = sweep(net=[50, 50]) | {"net/seed_2/log.csv": log([*rising(20), *[0.18] * 5])}
     scores = opened_tree(files)

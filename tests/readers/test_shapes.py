@@ -100,7 +100,7 @@ def test_wandb_runs(opened):
 def test_wandb_chart(opened):
     runs = ["a-seed1", "a-seed2"]
     header = ",".join(f"{run} - loss{twin}" for run in runs for twin in ("", "__MIN", "__MAX"))
-    scores = opened(f"Step,{header}\n0,9,9,9,8,8,8\n1,3,3,3,,,\n2,,,,2,2,2\n")
+    scores = opened(f"Step,{header}\n0,9,9,9,8,8,8\n1,3,3,3,,,\n2,,,,2,2,2\n", at="last")
     assert values(scores, "loss") == {"a/1": 3, "a/2": 2}
     assert "grouped" in notes(opened(f"Step,{header}\n0,9,8,10,8,7,9\n"))
 

@@ -15,7 +15,8 @@ from seedtui.readers import limits
 from seedtui.readers.blobs import split_suffix
 from seedtui.readers.formats import SUFFIXES
 from seedtui.readers.numbers import printable
-from seedtui.readers.tracking import Tracker, all_trackers
+from seedtui.readers.trackers.known import TRACKERS
+from seedtui.readers.tracking import Tracker
 
 Parts = tuple[str, ...]
 
@@ -64,7 +65,7 @@ class Contents:
 
 
 def is_claimed(file: Path) -> bool:
-    return any(tracker.claim(file.absolute().parent, [file.name]) for tracker in all_trackers())
+    return any(tracker.claim(file.absolute().parent, [file.name]) for tracker in TRACKERS)
 
 
 def list_paths(paths: Sequence[Path], on_found: Callable[[int], None] = lambda _: None) -> Contents:
@@ -130,7 +131,7 @@ class _Walk:
 
     def unclaimed(self, folder: TreeFile, names: Sequence[str]) -> Collection[str]:
         left, path = dict.fromkeys(names), Path(folder.path)
-        for tracker in all_trackers():
+        for tracker in TRACKERS:
             if left and (claimed := tracker.claim(path, left)):
                 self.listing.entries.append(
                     folder._replace(claim=(tracker, claimed := list(claimed)))

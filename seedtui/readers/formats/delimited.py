@@ -15,6 +15,7 @@ from pathlib import Path
 
 from seedtui.data.notes import remark
 from seedtui.errors import SeedtuiError
+from seedtui.readers import names
 from seedtui.readers.blobs import Blob
 from seedtui.readers.formats import bulk
 from seedtui.readers.formats.base import Format
@@ -28,6 +29,7 @@ _SEPARATORS = "\t;|,"
 _ALIGNED, _SPACE, _NONE = "  ", " ", "\0"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)')
 _HALF_A_NUMBER = re.compile(r"-?\d+(\.|\.\d+e-?)")
+_DECIMAL = re.compile(r"\s*-?\d+\.\d+(e-?\d+)?")
 _RULE = re.compile(r"[\s:+=|-]*")
 
 
@@ -112,7 +114,7 @@ def _separator(head: str) -> str:
 
 
 def _without_cut_line(data: str, sample: list[Row], separator: str, blob: Blob) -> str:
-    """A last line with no line end and too few cells is still being written."""
+    """A last line with no line end is still being written if it lacks cells or digits."""
     start = data.rfind("\n") + 1
     last = data[start:]
     row = next(_rows(last, separator), None)
@@ -122,6 +124,9 @@ def _without_cut_line(data: str, sample: list[Row], separator: str, blob: Blob) 
     is_open = last.count('"') % 2 == 1 and data.count('"') % 2 == 1
     ends_a_quote = last.count('"') % 2 == 1 and not is_open
     is_whole = len(row.cells) >= usual and not _HALF_A_NUMBER.fullmatch(row.cells[-1])
+    if is_whole and any(names.kind(cell) is names.Kind.STEP for cell in sample[0].cells):
+        above = [line.rpartition(separator)[2] for line in data[:start].rsplit("\n", 6)[1:-1]]
+        is_whole = not _lacks_digits(row.cells[-1], above)
     if ends_a_quote or (is_whole and not is_open):
         return data
     problem = f"last line ({data.count(chr(10)) + 1:,}) is cut short"
@@ -129,6 +134,14 @@ def _without_cut_line(data: str, sample: list[Row], separator: str, blob: Blob) 
         raise SeedtuiError(f"In {blob.name}, the {problem}. Copy the file again, or end the line.")
     blob.notes.append(remark("cut_short", f"The {problem}, and was left out."))
     return data[:start]
+
+
+def _lacks_digits(cell: str, above: list[str]) -> bool:
+    """Whether a log's last number is written unlike the decimals in the lines before it."""
+    if len(above) < 2 or not all(map(_DECIMAL.fullmatch, above)):
+        return False
+    has_lost_exponent = "e" not in cell and all("e" in it for it in above)
+    return "." not in cell or has_lost_exponent or len(cell) + 2 <= min(map(len, above))
 
 
 FORMAT = Format((".csv", ".tsv", ".tab"), lambda blob: True, _read)
