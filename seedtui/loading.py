@@ -11,11 +11,15 @@ from typing import Any
 import pandas as pd
 
 from seedtui import store
+from seedtui.data.doubts import Unanswered
+from seedtui.data.notes import READ_AS, remark
 from seedtui.data.scores import Scores
 from seedtui.errors import SeedtuiError
 from seedtui.prepare.overrides import filtered, overridden
+from seedtui.readers import saved
 from seedtui.readers.blobs import read_bytes, read_stream
 from seedtui.readers.options import ReadOptions, flag
+from seedtui.readers.questions import about_ranking
 from seedtui.readers.raw import free_name
 from seedtui.readers.schema import Reading, Schema
 from seedtui.store.manifest import read_manifest
@@ -31,6 +35,7 @@ def load(*sources: Loadable, **options: Any) -> Scores:
 
     Several sources make one table. The options are those of `seedtui report`:
     `load("results.csv", seed_col="run", shifted=["hans", "stress_*"], where={"lr": 0.1})`.
+    The result's `reading` has each column's role, and its `doubts` what is still to be answered.
     """
     return Source.of(*sources, **options).load()
 
@@ -67,13 +72,58 @@ class Source:
 
     def read(self, on_progress: Progress | None = None) -> Reading:
         """The Scores, and how a file's columns were read. A run has no such columns."""
+        files = self._saved_readings()
+        if not files:
+            return self._read_as_told(on_progress)
+        try:
+            reading = self._with_saved()._read_as_told(on_progress)
+        except Unanswered:
+            raise
+        except SeedtuiError as error:
+            fix = f"If the reading saved in {files[0]} is out of date, mend or delete it."
+            raise SeedtuiError(f"{error} {fix}") from None
+        return replace(reading, scores=_naming_saved(reading.scores, files[0]))
+
+    @property
+    def file_to_save(self) -> Path | None:
+        """Where its reading can be kept. None unless it is one file or folder of results."""
+        paths = self._results_on_disk()
+        return saved.file_for(paths[0]) if len(paths) == len(self.paths) == 1 else None
+
+    def save(self) -> Path:
+        """Keep the options beside the results, with those that were saved before."""
+        if (file := self.file_to_save) is None:
+            raise SeedtuiError("A reading is kept beside one file or folder of results. Give one.")
+        saved.write(file, self._with_saved().options)
+        return file
+
+    def _results_on_disk(self) -> list[Path]:
+        paths = (one for one in self._found() if isinstance(one, Path) and _is_on_disk(one))
+        return [path for path in paths if not store.is_run(path)]
+
+    def _saved_readings(self) -> list[Path]:
+        return list(filter(os.path.isfile, map(saved.file_for, self._results_on_disk())))
+
+    def _with_saved(self) -> "Source":
+        readings = {saved.read(file): file for file in self._saved_readings()}
+        if len(readings) > 1:
+            raise SeedtuiError(
+                f"The saved readings {listed(readings.values(), 2)} differ. Make them alike."
+            )
+        return replace(self, options=next(iter(readings), ReadOptions()).overlaid(self.options))
+
+    def _read_as_told(self, on_progress: Progress | None) -> Reading:
         reading = self._read_all(on_progress)
         options = replace(self.options, where=reading.where)
         if reading.scores.curves and (step := options.step_in_conditions):
             asked = self.options.at_step_of(step, reading.scores.step_name)
-            return replace(self, options=asked).read(on_progress)
-        prepared = overridden if self.is_prepared else filtered
-        return replace(reading, scores=prepared(reading.scores, options))
+            return replace(self, options=asked)._read_as_told(on_progress)
+        if not self.is_prepared:
+            return replace(reading, scores=filtered(reading.scores, options))
+        scores = overridden(reading.scores, options)
+        if reading.schema.roles and not scores.doubts:
+            scores = scores.doubting(*about_ranking(scores))
+        return replace(reading, scores=scores)
 
     def _read_all(self, on_progress: Progress | None) -> Reading:
         found = self._found()
@@ -110,7 +160,7 @@ class Source:
         """Changes when the files do. It opens none of them."""
         try:
             paths = [one for one in self._found() if isinstance(one, Path) and _is_on_disk(one)]
-            return tuple(map(_stamp, paths))
+            return tuple(map(_stamp, [*paths, *self._saved_readings()]))
         except (OSError, SeedtuiError) as error:
             return str(error)
 
@@ -144,6 +194,13 @@ class Source:
         if name not in self._piped:
             self._piped[name] = _standard_input() if str(one) == STDIN else read_bytes(one, name)
         return results.of_bytes(self._piped[name], name, options)
+
+
+def _naming_saved(scores: Scores, file: Path) -> Scores:
+    said = next((note for note in scores.notes if note.code == READ_AS), None)
+    text = f"{said}; as saved in {file.name}" if said else f"Read as saved in {file.name}"
+    others = (note for note in scores.notes if note is not said)
+    return replace(scores, notes=(remark(READ_AS, text), *others))
 
 
 def _paths_for(given: str) -> list[Path]:

@@ -42,7 +42,7 @@ RUN_TIME_PACKAGES = {
     *("markdown-it-py", "mdit-py-plugins", "mdurl", "narwhals", "numba", "numpy", "openpyxl"),
     *("pandas", "platformdirs", "pygments", "pynndescent", "python-dateutil", "pytz", "pyyaml"),
     *("rich", "scikit-learn", "scipy", "six", "textual", "threadpoolctl", "tqdm"),
-    *("lazy-importer", "charset-normalizer"),
+    *("lazy-importer", "charset-normalizer", "tomli-w"),
     *("typing-extensions", "tzdata", "uc-micro-py", "umap-learn"),
 }
 

@@ -10,6 +10,7 @@ from textual.dom import DOMNode
 from seedtui.analysis import Options, analyse, refine
 from seedtui.analysis.result import Part
 from seedtui.app.background import Latest, in_background
+from seedtui.data.doubts import Unanswered
 from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
 from seedtui.prepare.steps import at_step
@@ -95,6 +96,8 @@ class Feed:
     def _load(self, source: Source) -> Snapshot:
         self._stamp = source.stamp()  # First, so that a change during the load is noticed.
         scores = source.load(lambda *counts: setattr(self, "files_read", counts))
+        if scores.doubts:
+            raise Unanswered(*scores.doubts)
         if self.is_sweeping:
             scores = replace(scores, notes=tuple(n for n in scores.notes if n.code != "incomplete"))
         return _opened(Snapshot(analyse(scores, _whole(self.options))))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from seedtui.analysis import Options, analyse
 from seedtui.app.background import or_error
 from seedtui.app.explorer import Explorer
-from seedtui.app.screens.roles import as_typed
 from seedtui.app.screens.run import RunScreen
 from seedtui.app.sweeping import LiveSweep
 from seedtui.app.terminal import needs_ascii, to_ourselves
@@ -21,6 +20,7 @@ from seedtui.present.browsing.findings import flags_phrase
 from seedtui.present.browsing.opening import answer_of, size_phrase
 from seedtui.present.sentences import title_of
 from seedtui.present.view import View
+from seedtui.readers.options import option
 from seedtui.render.characters import in_ascii, safe
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _parting(run: RunScreen | None, *, is_live: bool) -> list[str]:
     if is_live:  # Trials have been stored since the screen was last drawn.
         fresh = or_error(lambda: analyse(run.feed.source.load(), analysis.options))
         analysis = analysis if isinstance(fresh, SeedtuiError) else fresh
-    typed = " ".join(map(as_typed, run.answers))
+    typed = " ".join(option(*change) for change in run.answers)
     title = f"{analysis.scores.title}, " if analysis.scores.title else ""
     lines = [] if is_live else [title + size_phrase(analysis)]  # A sweep gives its own count.
     lines += answer_of(view := View(analysis))

@@ -11,14 +11,17 @@ if TYPE_CHECKING:
 
 
 @click.command()
+@click.option(
+    "--save", is_flag=True, help="Keep these options beside the results, for later commands."
+)
 @source_options
-def columns(source: "Source") -> None:
+def columns(source: "Source", save: bool) -> None:
     """Show how each column is read, why, and the option that changes it.
 
     \b
     Examples:
       seedtui columns results.csv
-      seedtui columns sweep/ --task-col folder
+      seedtui columns sweep/ --task-col folder --save
     """
     from seedtui.errors import SeedtuiError
     from seedtui.readers.explaining import explained
@@ -26,14 +29,17 @@ def columns(source: "Source") -> None:
     from seedtui.render.characters import in_ascii, safe, terminal_is_utf8
 
     reading = read_with_progress(source)
-    if not (lines := explained(reading)):
+    scores, lines = reading.scores, explained(reading)
+    if not (lines or (save and scores.printed)):
         raise SeedtuiError(
             "Only a table of trials has columns to interpret: a run knows its own, and a printed "
             "table has summaries. Use seedtui report."
         )
-    rows = [("column", "role", "why", "to change it")]
+    rows = [("column", "role", "why", "to change it")] if lines else []
     rows += [(safe(it.column), it.role, it.why, safe(option(*it.changes[0]))) for it in lines]
-    text = "\n".join([*_aligned(rows), "", *map(safe, reading.scores.notes)])
+    asked = [line for doubt in scores.doubts for line in (*str(doubt).split("\n"), "")]
+    ending = [f"Saved {source.save()}"] if save else []
+    text = "\n".join(map(safe, [*asked, *_aligned(rows), "", *scores.notes, *ending]))
     click.echo(text if terminal_is_utf8() else in_ascii(text))
 
 

@@ -16,7 +16,7 @@ _OPTIONS = (
     ("seed_col", "COL", _ONCE, "The column of seeds."),
     ("draw_col", "COL", _ONCE, "The column of draws."),
     ("model_col", "COL", _REPEATABLE, "A column that separates models."),
-    ("task_col", "COL", _ONCE, "The column of tasks or data sets."),
+    ("task_col", "COL", _REPEATABLE, "A column of tasks or data sets."),
     ("held_out", "METRIC", _ONCE, "The score from the training domain."),
     ("shifted", "METRIC", _REPEATABLE, "A score from elsewhere, or a pattern: 'ood_*'."),
     ("metric", "METRIC", _REPEATABLE, "Keep only this score, or a pattern."),

@@ -87,11 +87,11 @@ def start(context: click.Context) -> None:
 def _trade_pipe_for_keyboard(source: "Source") -> bool:
     """Results may be piped in. A source remembers them, so read them before the pipe is gone."""
     from seedtui.app.terminal import take_keyboard
+    from seedtui.data.doubts import Unanswered
     from seedtui.loading import STDIN
-    from seedtui.readers import UnclearRoles
 
     if not {STDIN, "/dev/stdin"} & {str(path) for path in source.paths}:
         return False
-    with suppress(UnclearRoles):
+    with suppress(Unanswered):
         source.load()
     return take_keyboard()

@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from seedtui.data.curves import Curves
+from seedtui.data.doubts import Unanswered
 from seedtui.data.endings import endings
 from seedtui.data.models import Model
 from seedtui.data.notes import READ_AS, remark
 from seedtui.data.roles import Roles
 from seedtui.data.scores import ID_COLUMNS, MODEL, RESERVED_COLUMNS, TASK, Scores
 from seedtui.errors import SeedtuiError
-from seedtui.readers.questions import UnclearRoles
+from seedtui.readers.questions import about_paths
 from seedtui.wording import listed
-
-_ALL_ROLES = {"each_path": ID_COLUMNS}
 
 
 def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool = True) -> Scores:
@@ -45,13 +44,8 @@ def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool 
         splits |= {new: scores.design.splits.get(old, "") for old, new in renamed.items()}
         tables.append(table)
     rows = pd.concat(tables, ignore_index=True)
-    if (twice := rows.duplicated([TASK, *ID_COLUMNS], keep=False)).any():
-        raise UnclearRoles(
-            f"{listed(named)} hold some of the same trials. "
-            "Say what each stands for: add --each-path model, draw or seed.",
-            rows[twice].sort_values(list(ID_COLUMNS)),
-            _ALL_ROLES,
-        )
+    if rows.duplicated([TASK, *ID_COLUMNS]).any():
+        raise Unanswered(about_paths(f"{listed(named)} hold some of the same trials."))
     meaning = f"each path is a {each_path}" if each_path else "the paths are parts of one sweep"
     notes = [remark(READ_AS, f"Read as: {meaning}")]
     notes += [note.about(name) for name, scores in named.items() for note in scores.notes]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from seedtui.data.doubts import Doubt, Unanswered
 from seedtui.data.notes import remark
 from seedtui.data.roles import Direction, Pair, Roles
 from seedtui.data.scores import MODEL, Scores
@@ -14,9 +15,8 @@ from seedtui.prepare.scales import with_scales
 from seedtui.prepare.selection import selected, with_offer
 from seedtui.readers import names, read_table
 from seedtui.readers.conditions import labels_called, rows_with
-from seedtui.readers.options import ReadOptions, option
+from seedtui.readers.options import ReadOptions, answer, option
 from seedtui.readers.pairing import Counterparts, comparable, paired
-from seedtui.readers.questions import UnclearRoles
 from seedtui.wording import all_quoted, quoted
 
 
@@ -110,11 +110,9 @@ def _metrics_called(scores: Scores, option_name: str, patterns: Iterable[str]) -
     for pattern in patterns:
         found = names.matching(pattern, metrics, loosely=True)
         if not found:
-            raise UnclearRoles(
+            raise SeedtuiError(
                 f"{option(option_name, pattern)} names no score. There are "
-                f"{all_quoted(metrics, 40)}.",
-                scores.table,
-                {option_name: metrics},
+                f"{all_quoted(metrics, 40)}."
             )
         chosen |= dict.fromkeys(found)
     return list(chosen)
@@ -124,7 +122,7 @@ def _metric_called(scores: Scores, option_name: str, wanted: str) -> str:
     found = _metrics_called(scores, option_name, [wanted])
     if len(found) > 1:
         message = f"{option(option_name, wanted)} must name one of {all_quoted(found, 20)}."
-        raise UnclearRoles(message, scores.table, {option_name: found})
+        raise SeedtuiError(message)
     return found[0]
 
 
@@ -174,15 +172,12 @@ def _with_pairs(scores: Scores, roles: Roles, options: ReadOptions) -> Roles:
             continue
         counterpart = sides[0] if len(held) == 1 else counterparts.of(name)
         if counterpart is None:
-            raise UnclearRoles(
-                f"Cannot tell which score is the held-out counterpart of {quoted(name)}. "
-                + (
-                    f"Add --held-out with one of {all_quoted(sides, 40)}."
-                    if sides
-                    else "None is left."
-                ),
-                scores.table,
-                {"held_out": sides or everything},
+            asked = f"Which score is the held-out counterpart of {quoted(name)}?"
+            answers = tuple(answer(side, held_out=side) for side in sides[:9])
+            raise (
+                Unanswered(Doubt(asked, answers))
+                if sides
+                else SeedtuiError(f"{asked} None is left.")
             )
         pairs.append(Pair(counterpart, name))
 

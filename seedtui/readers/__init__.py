@@ -11,9 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from seedtui.readers.pairing import roles_from_names
-from seedtui.readers.questions import UnclearRoles
 
-__all__ = ["UnclearRoles", "read_table", "roles_from_names"]
+__all__ = ["read_table", "roles_from_names"]
 
 
 def read_table(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from seedtui.readers import names
 from seedtui.readers.names import Kind
-from seedtui.readers.options import ReadOptions
+from seedtui.readers.options import DIRECTIONS, GIVING_A_ROLE, ReadOptions, flag
 from seedtui.readers.schema import Reading
 
 Change = tuple[str, str]
@@ -32,8 +32,6 @@ _LIKELIEST = {
     Kind.SCORE: "ignore",
     Kind.FACT: "model_col",
 }
-_GIVING_A_ROLE = (*dict.fromkeys(_OF_ROLE.values()), "metric", "ignore")
-_DIRECTIONS = ("lower_is_better", "higher_is_better")
 
 
 class Explained(NamedTuple):
@@ -54,31 +52,21 @@ def explained(reading: Reading) -> list[Explained]:
         role, options = _ROLES.get(kind, kind.name.lower()), [_LIKELIEST[kind]]
         if kind is Kind.SCORE and (metric := metrics.get(column)):
             other = "higher_is_better" if metric.direction == "lower" else "lower_is_better"
-            options = [other, *_DIRECTIONS * metric.direction_is_guess, *options]
+            options = [other, *DIRECTIONS * metric.direction_is_guess, *options]
             role += f", {metric.direction} is better" * metric.has_better_end
         is_number = column in reading.numeric
         if kind is Kind.FACT and is_number and names.kind(column) is not Kind.SETTING:
             options.insert(0, "metric")
-        options += [o for o in _GIVING_A_ROLE if is_number or o not in ("metric", "step_col")]
+        options += [o for o in GIVING_A_ROLE if is_number or o not in ("metric", "step_col")]
         changes = ((name, column) for name in dict.fromkeys(options) if name != _OF_ROLE.get(kind))
         lines.append(Explained(column, role, why, tuple(changes)))
     return lines
 
 
 def with_change(options: ReadOptions, change: Change) -> ReadOptions:
-    """What was said of that column before gives way."""
-    name, column = change
-    rivals = _DIRECTIONS if name in _DIRECTIONS else (*_GIVING_A_ROLE, *_DIRECTIONS)
-    kept = {rival: [one for one in _values(options, rival) if one != column] for rival in rivals}
-    is_repeatable = isinstance(getattr(options, name), tuple)
-    return options.updated(**kept | {name: [*kept[name] * is_repeatable, column]})
+    return options.answered([flag(change[0]), change[1]])
 
 
 def changes_between(before: ReadOptions, after: ReadOptions) -> Iterator[Change]:
     for name in after.given():
-        yield from ((name, one) for one in _values(after, name) if one not in _values(before, name))
-
-
-def _values(options: ReadOptions, name: str) -> tuple[str, ...]:
-    given = getattr(options, name) or ()
-    return (given,) if isinstance(given, str) else given
+        yield from ((name, one) for one in after.values(name) if one not in before.values(name))

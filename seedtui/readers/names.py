@@ -29,6 +29,8 @@ class Kind(Enum):
     FACT = auto()
     NAME = auto()
     """A folder, a key or a heading, which may name a model or a task."""
+    GROUP = auto()
+    """A folder that holds trials. It groups them, and does not say what the groups are."""
     PLACE = auto()
     """A position in a list."""
     UNKNOWN = auto()
@@ -81,6 +83,11 @@ def bare(name: str) -> str:
     return section[2] if section else name.lstrip("-") or name
 
 
+def last_part(name: str) -> str:
+    """`lr` of `config.optim.lr`."""
+    return folded(bare(name).rsplit(".", 1)[-1])
+
+
 @lru_cache(maxsize=65_536)
 def measure(name: str) -> str | None:
     """The word that says what is measured: `acc` in `val_acc1`. The last one counts."""
@@ -115,7 +122,7 @@ def direction(name: str) -> Direction | None:
     if said & known.GAINS:
         return "higher"
     if measure(name) is None:
-        return None
+        return "higher" if "r" in said else None  # A correlation, or a reward.
     measures = {measure(word) for word in said}
     # `loss_score` is a loss: a word as vague as `score` decides nothing.
     deciding = measures if measure(name) in known.VAGUE_MEASURES else {measure(name)}
@@ -160,11 +167,28 @@ def are_data_sets(labels: Sequence[str]) -> bool:
     found = [(label, task) for label in some if (task := data_set_in(label))]
     rests = {folded(label.replace(task, " ").strip() or "_") for label, task in found}
     is_enough = len(found) * 2 >= len(some) or len(found) >= 5
+    if all(len(words(it)) <= 3 and known.TASKS.intersection(words(it)) for it in some):
+        return True  # "ONB dataset", "task 2".
     return is_enough and (len(rests) == 1 or sum(a == b for a, b in found) * 2 > len(found))
 
 
 def are_methods(labels: Sequence[str]) -> bool:
-    return any(known.METHODS.intersection(words(label)) for label in labels[:100])
+    """Whether some label has a word that people use for a model, and not for its data."""
+    said = {word.rstrip("0123456789") or word for it in labels[:100] for word in words(it)}
+    said.update(word for label in labels[:100] for word in words(label))
+    return not said.isdisjoint(known.METHODS)
+
+
+def sets_the_learner(name: str) -> bool:
+    """Whether values of a column with this name are rivals: `lr`, `optimizer`, `exp_name`."""
+    said = {word.removesuffix("s") for word in words(name)} | set(words(name))
+    return not said.isdisjoint(known.SETTINGS | known.MODELS | known.CHOICES)
+
+
+def may_change_the_problem(name: str) -> bool:
+    """Whether it may set the data and not the learner: `train_size`, `noise`, `horizon`."""
+    said = words(bare(name).rsplit(".", 1)[-1])
+    return not known.CONDITIONS.isdisjoint(said) or folded(name) in ("n", "size")
 
 
 def is_knob(name: str) -> bool:

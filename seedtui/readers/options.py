@@ -1,10 +1,11 @@
 """What a user may say about their results. Each field is the command-line option of that name."""
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from seedtui.data.doubts import Answer
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names
 from seedtui.readers.numbers import numeral
@@ -33,13 +34,16 @@ _ON_SCORES = frozenset(
     ]
 )
 
+GIVING_A_ROLE = ("seed_col", "draw_col", "model_col", "task_col", "step_col", "metric", "ignore")
+DIRECTIONS = ("lower_is_better", "higher_is_better")
+
 
 @dataclass(frozen=True)
 class ReadOptions:
     seed_col: str | None = None
     draw_col: str | None = None
     model_col: tuple[str, ...] = ()
-    task_col: str | None = None
+    task_col: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     each_path: str | None = None
     step_col: str | None = None
@@ -96,6 +100,38 @@ class ReadOptions:
                 raise SeedtuiError(f"{name} takes one value, not {len(values)}.")
             changes[name] = next(iter(values), None) if defaults[name] is None else values
         return replace(self, **changes)
+
+    def overlaid(self, newer: "ReadOptions") -> "ReadOptions":
+        """With `newer` added. Where the two speak of one column or one choice, `newer` wins."""
+        kept = {name: self.values(name) for name in self.given()}
+        for rivals in GIVING_A_ROLE, DIRECTIONS:
+            named = {names.folded(one) for name in rivals for one in newer.values(name)}
+            for name in kept.keys() & rivals:
+                kept[name] = tuple(one for one in kept[name] if names.folded(one) not in named)
+        if newer.at or newer.best or newer.last:
+            kept |= dict.fromkeys(["at", "best", "last"], ())
+        kept["where"] = tuple(
+            it for it in self.where if it.partition("=")[0].strip() not in newer.conditions
+        )
+        for name in newer.given():
+            adds = name in ("model_col", "task_col", "ignore", "where", *DIRECTIONS)
+            kept[name] = (*(kept.get(name, ()) if adds else ()), *newer.values(name))
+        return ReadOptions().updated(**kept)
+
+    def answered(self, words: Sequence[str]) -> "ReadOptions":
+        """With the options of an Answer."""
+        said: dict[str, list[str]] = {}
+        for typed, value in zip(words[::2], words[1::2], strict=True):
+            said.setdefault(typed.removeprefix("--").replace("-", "_"), []).append(value)
+        return self.overlaid(ReadOptions().updated(**said))
+
+    def values(self, name: str) -> tuple[str, ...]:
+        return _strings(getattr(self, name))
+
+    @property
+    def named_axes(self) -> list[str]:
+        """The columns that are given a role other than a score's."""
+        return [one for name in GIVING_A_ROLE if name != "metric" for one in self.values(name)]
 
     def for_reading(self) -> "ReadOptions":
         """Without those that apply to finished Scores, or to several of them together."""
@@ -161,3 +197,9 @@ def option(name: str, value: object) -> str:
     """An option as it can be pasted into a shell."""
     text = str(value)
     return f"{flag(name)}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+
+
+def answer(label: str, **options: object) -> Answer:
+    """As in `answer("Tasks", task_col="language")`. A list repeats its option."""
+    pairs = ((flag(name), one) for name, some in options.items() for one in _strings(some))
+    return Answer(label, tuple(word for pair in pairs for word in pair))

@@ -1,24 +1,133 @@
-"""The error that asks a question."""
+"""The questions that reading may raise, each with the options that answer it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 import pandas as pd
 
-from seedtui.errors import SeedtuiError
+from seedtui.data.doubts import Answer, Doubt
+from seedtui.data.roles import Metric
+from seedtui.data.scores import Scores
+from seedtui.readers import names
+from seedtui.readers import vocabulary as known
+from seedtui.readers.names import Kind
+from seedtui.readers.options import answer
+from seedtui.readers.raw import GIVEN_PATH
+from seedtui.readers.schema import Schema
+from seedtui.readers.table import Table
+from seedtui.wording import listed, quoted, spelled
 
-PREVIEW_ROWS = 8
+_MOST_OFFERED = 3
+_LONGEST_VALUE = 28
 
 
-class UnclearRoles(SeedtuiError):
-    """The table was read, but an option must say what one of its columns is.
+def values_of(table: Table, column: str) -> str:
+    """As in "north, south and west ('language')"."""
+    labels = table.labels(column)
+    labels = labels if column in table.texts else sorted(labels, key=float)
+    shown = (it if len(it) <= _LONGEST_VALUE else f"…{it[1 - _LONGEST_VALUE :]}" for it in labels)
+    return f"{listed(shown, 3)} ({quoted(column)})"
 
-    `candidates` maps each option that could settle it (a field of `ReadOptions`, the likeliest
-    first) to the values that it might take. `preview` holds the rows that show the doubt.
-    """
 
-    def __init__(
-        self, message: str, rows: pd.DataFrame, candidates: Mapping[str, Sequence[str]]
-    ) -> None:
-        super().__init__(message)
-        self.preview = rows.head(PREVIEW_ROWS)
-        self.candidates = {option: tuple(values) for option, values in candidates.items() if values}
+def about_axis(table: Table, column: str, *others: Answer, task_first: bool) -> Doubt:
+    """Are an axis's values tasks or rivals? `others` are likelier answers than either."""
+    answers = [
+        answer("Different tasks or conditions", task_col=column),
+        answer("Models or settings to compare", model_col=column),
+    ]
+    asked = f"What are {values_of(table, column)}?"
+    return Doubt(asked, (*others, *(answers if task_first else answers[::-1])))
+
+
+def about_axes(table: Table, columns: Sequence[str]) -> Doubt:
+    """Which of several are tasks? The likeliest comes first."""
+    if len(columns) == 1:
+        return about_axis(table, columns[0], task_first=True)
+    some = columns[:_MOST_OFFERED]
+    choices = sorted(product([True, False], repeat=len(some)), key=lambda it: abs(sum(it) - 0.9))
+    answers = []
+    for flags in choices:
+        tasks = [column for column, is_task in zip(some, flags, strict=True) if is_task]
+        rivals = [column for column in columns if column not in tasks]
+        label = listed(map(quoted, tasks)) or "None: compare them all"
+        answers.append(answer(label, task_col=tasks, model_col=rivals))
+    shown = "; ".join(values_of(table, column) for column in some)
+    asked = f"Which of these are different tasks or conditions, and not things to compare? {shown}."
+    return Doubt(asked, tuple(answers))
+
+
+def as_steps(column: str) -> Answer:
+    return answer("Steps of training: take the last", step_col=column)
+
+
+def as_repeats(column: str, has_seeds: bool) -> Answer:
+    if has_seeds:
+        return answer("Draws or folds of the data", draw_col=column)
+    return answer("Repeats, each with its own luck", seed_col=column)
+
+
+def as_measurements(column: str, count: int) -> Answer:
+    return answer("Measurements to average in each trial", step_col=column, last=count)
+
+
+def as_unimportant(column: str) -> Answer:
+    return answer("Nothing that matters: pool them", ignore=column)
+
+
+def about_paths(cause: str) -> Doubt:
+    labels = {"model": "A model", "draw": "A draw of the data", "seed": "A seed"}
+    answers = tuple(answer(label, each_path=role) for role, label in labels.items())
+    return Doubt(f"{cause} What does each path stand for?", answers)
+
+
+def about_clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFrame) -> Doubt:
+    """For rows that claim one trial. `clashing` has their `value`s, and the `moment` they share."""
+    values = clashing["value"][clashing["moment"] == clashing["moment"].iloc[0]]
+    rows, count = values.index.to_numpy(), clashing["moment"].nunique()
+    keys = [c for c in schema.of_value if table.varies(c) or c == schema.seed]
+    cells = {column: spelled(table.frame[column].iloc[rows[0]]) for column in keys}
+    trial = listed((f"{column} {cell}" for column, cell in cells.items() if cell), 3)
+    cause = (
+        f"In {table.name}, {table.places(rows)} are the same trial{f' ({trial})' if trial else ''} "
+        f"with different {quoted(metric)}: {listed(map(spelled, values.tolist()), 3)}."
+    )
+    cause += f" It happens {count:,} times." if count > 1 else ""
+    everywhere = table.only(clashing.index.to_numpy())
+    unused = [c for c in schema.of(Kind.FACT) if known.TIMES.isdisjoint(names.words(c))]
+    unused += [c for c in schema.of(Kind.SCORE) if table.kind(c) is Kind.UNKNOWN and c != metric]
+    settling = [c for c in unused if everywhere.count([*keys, c]) == len(clashing)]
+    if GIVEN_PATH in settling and table.declared.get(GIVEN_PATH) is Kind.FACT:
+        return about_paths(cause)
+    settling = [c for c in settling if c != table.raw.origin]
+    answers = []
+    for column in sorted(settling, key=lambda column: (table.count([column]), column))[:1]:
+        if table.count([column]) < len(table.frame):
+            answers.append(answer(f"Models that differ in {quoted(column)}", model_col=column))
+            answers.append(answer(f"Tasks that differ in {quoted(column)}", task_col=column))
+            answers += [as_repeats(column, bool(schema.seed))] if schema.draw is None else []
+        if column not in table.texts and not schema.of(Kind.STEP) and count > 1:
+            answers.append(as_steps(column))
+    answers += [answer(f"Reruns: count the {which}", keep=which) for which in ("last", "first")]
+    return Doubt(f"{cause} What are they?", tuple(answers))
+
+
+def about_direction(metrics: Iterable[Metric]) -> list[Doubt]:
+    """One for each metric whose better end is only assumed."""
+    return [
+        Doubt(
+            f"Is a higher or a lower {quoted(metric.name)} better?",
+            (
+                answer("Higher", higher_is_better=metric.name),
+                answer("Lower", lower_is_better=metric.name),
+            ),
+        )
+        for metric in metrics
+        if metric.direction_is_guess
+    ]
+
+
+def about_ranking(scores: Scores) -> list[Doubt]:
+    """Models are ranked on the leading metric. A plain `score` is called highest, and not best."""
+    has_rivals = len(scores.models) > len(scores.tasks)
+    leading = (it for it in scores.roles.metrics[:1] if not names.measure(it.name))
+    return about_direction(leading) if has_rivals else []

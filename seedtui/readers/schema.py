@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from seedtui.data.design import Design
+from seedtui.data.doubts import Doubt
 from seedtui.data.scores import Scores
 from seedtui.readers.names import Kind
 
@@ -28,10 +29,14 @@ class Schema:
     design: Design = field(default_factory=Design)
     numbers_rows: bool = False
     """Nothing records the seed, so each of a model's rows stands for one."""
+    doubts: tuple[Doubt, ...] = ()
 
     def giving(self, columns: Iterable[str | None], kind: Kind, why: str) -> "Schema":
         given = {column: Role(kind, why) for column in columns if column is not None}
         return replace(self, roles={**self.roles, **given}) if given else self
+
+    def without(self, column: str) -> "Schema":
+        return replace(self, roles={c: role for c, role in self.roles.items() if c != column})
 
     def free(self, columns: Iterable[str]) -> list[str]:
         return [column for column in columns if column not in self.roles]

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from seedtui.data import doubts
+from seedtui.data.doubts import Unanswered
 from seedtui.data.notes import Note
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names
@@ -16,8 +18,7 @@ from seedtui.readers.cells import Doubt
 from seedtui.readers.grouping import Grouping, RowGroups
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import UNCOMPUTED
-from seedtui.readers.options import option
-from seedtui.readers.questions import UnclearRoles
+from seedtui.readers.options import answer, option
 from seedtui.readers.raw import RawTable
 from seedtui.wording import all_quoted, listed, quoted, spelled
 
@@ -75,11 +76,9 @@ class Table:
         """The one column that an option names."""
         found = names.matching(wanted, self.columns)
         if len(found) != 1:
-            raise UnclearRoles(
+            raise SeedtuiError(
                 f"{option(option_name, wanted)} names {'several columns' if found else 'no column'}"
-                f" of {self.name}. Choose from {all_quoted(found or self.columns, 30)}.",
-                self.frame,
-                {option_name: found or self.columns},
+                f" of {self.name}. Choose from {all_quoted(found or self.columns, 30)}."
             )
         return found[0]
 
@@ -105,8 +104,10 @@ class Table:
             doubt = Doubt(row, f"{quoted(label)} is not a number")
         fix = f"Mend the cell, or add {option('ignore', column)}."
         if doubt.is_about_mark:
-            fix = "Name the decimal mark: add --decimal . or --decimal ,"
-        elif UNCOMPUTED in self.labels(column):
+            asked = doubt_error(self.name, self.raw, column, doubt, "Which is the decimal mark?")
+            marks = answer("The point", decimal="."), answer("The comma", decimal=",")
+            raise Unanswered(doubts.Doubt(str(asked), marks))
+        if UNCOMPUTED in self.labels(column):
             fix = "Its formula was never computed: recalculate in a spreadsheet program, and save."
         elif any("±" in label for label in self.labels(column)):
             fix = "It is a printed summary: open that file by itself."

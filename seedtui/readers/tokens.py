@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from seedtui.readers import names
@@ -26,7 +27,7 @@ _TOKEN = re.compile(
 _ASSIGNED = re.compile(r"([A-Za-z][\w.]*)=([^=]*?)(?:[,;]\s*|[ _-](?=[A-Za-z][\w.]*=)|$)")
 _LEADING_NUMBER = re.compile(rf"(-?{_NUMBER})_(.+)")
 _STAMP = re.compile(
-    r"(?<![a-z\d])(?:"
+    r"(?<![a-z\d])(?<!seed[ _#=:-])(?:"
     r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[T_ -]?[0-2]\d[-_:.]?[0-5]\d(?:[-_:.]?[0-5]\d)?)?"
     r"|\d\d(?:[-_][0-3]\d){2}[-_T ][0-2]\d(?:[-_:][0-5]\d){1,2}|\d{4,6}[-_][0-2]\d[0-5]\d[0-5]\d"
     r"|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\d\d(?=_)|1[4-9]\d{8}(?:\.\d+)?"
@@ -41,6 +42,8 @@ _SHORT_HASH = re.compile(r"(.*[_-])([\da-f]{4,6})")
 _FAVOURITE_SEEDS = frozenset([42, 123, 666, 777, 1234, 1337, 3407, 12345, *range(2019, 2028)])
 _GENERATED_NAME = re.compile(r"[a-z]{3,}-[a-z]{3,}-\d{1,4}")
 _GAPS = re.compile(r"([\s_,;/-])[\s_,;/-]+")
+_SEPARATOR = re.compile(r"(?<=[^\s_/-])(?=[\s_/-])")
+_MOST_TO_HALVE = 500
 ID_KINDS = (Kind.SEED, Kind.DRAW, Kind.REPEAT)
 
 
@@ -136,6 +139,34 @@ def _cut(counter: re.Match[str]) -> tuple[str, str, str]:
 
 
 _SIZED = (Kind.SETTING, Kind.STEP, Kind.TASK, Kind.MODEL)
+
+
+class Halves(NamedTuple):
+    start: str
+    end: str
+
+
+def halves(labels: Sequence[str]) -> dict[str, Halves]:
+    """Each label cut in two, if most starts occur with most ends. Empty if no cut does that."""
+    if not 4 <= len(labels) <= _MOST_TO_HALVE:
+        return {}
+    pieces = [_SEPARATOR.split(label) for label in labels]
+    first, last = (_shared(some[::step] for some in pieces) for step in (1, -1))
+    for is_from_start, count in product((True, False), (1, 2)):
+        cuts = {}
+        for label, some in zip(labels, pieces, strict=True):
+            at = first + count if is_from_start else len(some) - last - count
+            cuts[label] = Halves(*(tidied("".join(side)) for side in (some[:at], some[at:])))
+        starts, ends = map(set, zip(*cuts.values(), strict=True))
+        is_crossed = len(set(cuts.values())) == len(labels) >= 0.75 * len(starts) * len(ends)
+        if is_crossed and min(len(starts), len(ends)) > 1 and "" not in starts | ends:
+            return cuts
+    return {}
+
+
+def _shared(lists: Iterable[list[str]]) -> int:
+    """How many items they all begin with."""
+    return len(list(takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))))
 
 
 def tidied(label: str) -> str:

@@ -78,7 +78,7 @@ MEASURES |= _set("""
     spearmanr kendall corr correlation bleu rouge rougel meteor chrf cider em iou miou dice psnr
     ssim reward return successrate winrate likelihood loglik elbo nmi ari silhouette reliance
     success ret rew fitness sharpe profit pnl coverage hit cindex gmean qwk jaccard purity uar
-    roc bertscore fmeasure bac mauc dsc
+    correct solved enrichment roc bertscore fmeasure bac mauc dsc
 """)
 SYNONYMS = {"accuracy": "acc", "auroc": "auc", "rocauc": "auc", "err": "error", "ppl": "perplexity"}
 SECONDARY = _set("precision recall sensitivity specificity tpr tnr fpr fnr ppv npv")
@@ -109,13 +109,17 @@ STEP_QUALIFIERS = _set("total num env environment global train training trainer 
 STEPS_OR_REPEATS = _set("iteration iter itr round episode")
 MODELS = _set("""
     model method algorithm algo alg agent arch architecture approach system variant estimator
-    classifier regressor learner backbone network net condition config configuration
+    classifier regressor learner backbone network net config configuration policy
+    technique strategy ablation arm
 """)
 SEEDS_OF_SEARCHES = _set("hparamsseed hparamseed hpseed searchseed")
 """They draw the settings, which then tell trials apart."""
 LETTERS = _set("c k n topk")
 TASKS = _set("task dataset data env environment game benchmark corpus problem endpoint")
-TASKS |= _set("testproblem scenario")
+TASKS |= _set("""
+    testproblem scenario language lang cohort city country region species tissue cancer disease
+    ticker stock suite database
+""")
 PARTS = _set("""
     metric measure variable tag split set subset evalset testset evalsplit datasplit partition phase
     stage domain distribution
@@ -141,6 +145,19 @@ SETTINGS = _set("""
     patience estimators trees leaves neighbors neighbours shots shot noise fraction frac sparsity
     rank seq criterion solver accumulation
 """)
+CHOICES = _set("""
+    loss objective weight coef coeff threshold margin smoothing penalty decay preprocessing feature
+    encoder decoder embedding tokenizer norm normalization sampler head prompt topk c exp experiment
+    run name label setup pipeline
+""")
+"""More words for what an author chooses between."""
+CONDITIONS = _set("""
+    noise fraction frac shots shot horizon pred samples examples train data labels labeled labelled
+    budget corruption severity difficulty classes clients length len seq attack shift missing
+    imbalance snr
+""")
+"""Words for what may make the problem harder or easier, so that its values are not rivals."""
+SWITCHES = _set("true false yes no on off none null")
 HYPERPARAMETERS = _set("lr wd weightdecay bs batchsize momentum dropout optimizer hiddensize c")
 """Whole names that are settings even where each trial has its own."""
 TIMES = _set("""
@@ -149,7 +166,7 @@ TIMES = _set("""
     ended eta
 """)
 MACHINES = _set(
-    "host hostname node user username author owner device gpu gpus cuda cpu workers mem os"
+    "host hostname machine server node user username author owner device gpu gpus cuda cpu workers mem os"
 )
 PATHS = _set("url uri path dir directory folder file filename outdir logdir")
 BOOKKEEPING = (
@@ -162,7 +179,7 @@ BOOKKEEPING = (
 """)
 )
 TALLIES = _set("""
-    samples examples instances count correct support tokens flos flops params parameters memory mem
+    samples examples instances count support tokens flos flops params parameters memory mem
     vram bytes mb gb norm len length
 """)
 
@@ -204,8 +221,12 @@ DATA_SETS = _set("""
     boxing breakout enduro freeway frostbite pong qbert seaquest space_invaders beam_rider
 """)
 METHODS = _set("""
-    baseline base ours proposed random oracle vanilla full ablation no without erm sgd adam mlp cnn
-    rnn lstm gru transformer resnet bert gcn gat svm knn xgboost rf linear ppo sac td3 ddpg dqn a2c
+    baseline base ours proposed oracle vanilla full ablation no without wo with model method policy
+    agent teacher student finetune finetuned pretrained scratch frozen ensemble hybrid greedy erm
+    sgd adam adamw mlp cnn rnn lstm bilstm gru transformer attention resnet vgg densenet unet vit
+    efficientnet mobilenet bert roberta gpt llama qwen t5 lora vae gan gnn gcn gat gin graphsage svm
+    knn xgboost xgb lightgbm lgbm catboost rf forest linear logistic logreg ridge lasso pca ppo sac
+    td3 ddpg dqn ddqn a2c trpo fedavg dropout mixup main master pr old new control candidate
 """)
 """Where nothing else says what a name is, these make it a task, and these a model."""
 

@@ -58,13 +58,22 @@ async def test_explore_says_why_it_cannot_open_inside_an_event_loop(monkeypatch)
         seedtui.explore("thornbury")
 
 
-async def test_unclear_roles_are_asked_about_with_a_preview():
-    Path("r.csv").write_text("trial,rep,acc\n1,1,0.81\n2,1,0.7\n1,2,0.83\n2,2,0.71\n")
-    async with exploring("r.csv", until="Which is right?") as user:
-        await user.see("trial rep acc", "1 1 0.81")
-        await user.press("/", *"--draw-col", "enter", "enter")
-        await user.see("4 trials: 2 draws × 2 repeats")
-        assert user.app.last_run.answers == [("draw_col", "rep")]
+async def test_a_question_shows_what_each_answer_gives_and_keeps_the_one_chosen():
+    rows = [
+        f"{model},{place},{seed},{base + gain + seed / 500}"
+        for model, gain in (("a", 0), ("b", 0.1))
+        for place, base in (("north", 0.3), ("south", 0.7))
+        for seed in range(4)
+    ]
+    Path("r.csv").write_text("\n".join(["model,terrain,seed,acc", *rows]))
+    async with exploring("r.csv", until="One question") as user:
+        await user.see("--task-col terrain", "2 tasks", "--model-col terrain", "south, b")
+        await user.press("1")
+        await user.see("Keep this answer in r.csv.seedtui.toml?")
+        assert not Path("r.csv.seedtui.toml").exists()
+        await user.press("y")
+        await user.see("16 trials")
+    assert seedtui.load("r.csv").tasks == ["north", "south"]
 
 
 async def test_a_columns_role_is_changed_from_inside():

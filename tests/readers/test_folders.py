@@ -323,7 +323,7 @@ def test_each_path(two_files, role):
 
 
 def test_paths_with_the_same_trials_need_a_meaning(two_files):
-    assert refusal(*two_files).candidates == {"each_path": ("model", "draw", "seed")}
+    assert "--each-path draw" in str(refusal(*two_files))
     assert "needs several paths" in str(refusal(two_files[0], each_path="draw"))
 
 

@@ -79,7 +79,7 @@ def test_runs_with_other_settings_are_never_pooled(run):
 
 def test_runs_with_the_same_trials_need_a_meaning(run):
     again = make_run(run.parent / "again")
-    assert "each_path" in refusal(run, again).candidates
+    assert "--each-path draw" in str(refusal(run, again))
     assert load(run, again, each_path="draw").draws == ["again", "first"]
 
 

@@ -62,7 +62,7 @@ def test_the_analysis_is_told_what_stands_for_a_seed_and_what_was_in_percent(col
 @pytest.mark.parametrize(
     ("draw", "seed", "resplit_by", "share"),
     [
-        ("cv_fold", "seed", ("draw",), 0.5),
+        ("cv_fold", "seed", ("draw", "seed"), 0.5),
         ("Fold", "repeat", ("draw", "seed"), 0.5),
         ("split", "seed", ("draw",), None),
         ("draw", "seed", (), None),

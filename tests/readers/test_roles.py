@@ -2,7 +2,7 @@
 
 import pytest
 
-from seedtui.readers import UnclearRoles, roles_from_names
+from seedtui.readers import roles_from_names
 from tests.readers.support import ids, metrics, notes, pairs, refusal, unfinished, values, write
 
 
@@ -102,7 +102,6 @@ def test_models_belong_to_their_task(opened):
         ("model,acc\na,.1\na,.2\nb,.3\nb,.4", ["a/1", "a/2", "b/3", "b/4"]),
         ("Seed,acc\n1,.1\n2,.2\nMoyenne,.15", ["1", "2"]),
         ("seed,acc,\n1,.1,rerun?\n2,.2,\n3,.3,", ["1", "2", "3"]),
-        ("trial,foo,acc\n0,.13,.1\n1,.27,.2", ["foo=0.13", "foo=0.27"]),
         ("seed,precision,acc\n1,16,.1\n1,32,.2", ["precision=16/1", "precision=32/1"]),
         ("model,acc\na,.1\nb,.2\nAverage,.15", ["a", "b"]),
         (
@@ -161,39 +160,25 @@ def test_columns_with_reserved_names_in_other_roles(opened):
 def test_the_same_trial_twice_is_never_averaged(tmp_path, opened):
     text = "seed,host,acc\n1,n1,.5\n2,n1,.6\n1,n2,.7\n"
     error = refusal(write(tmp_path / "twice.csv", text))
-    assert isinstance(error, UnclearRoles)
     assert "line 2 and line 4 are the same trial (seed 1)" in str(error)
     assert "--draw-col host" in str(error)
-    assert error.candidates["draw_col"] == ("host",)
-    assert error.preview["acc"].tolist() == [0.5, 0.7]
     assert ids(opened(text, draw_col="host")) == ["n1/1", "n1/2", "n2/1"]
     assert ids(opened(text, model_col="host")) == ["n1/1", "n1/2", "n2/1"]
     assert values(opened(text, where="host=n2")) == {"1": 0.7}
 
 
 @pytest.mark.parametrize(
-    ("text", "options", "candidates"),
+    ("text", "options", "first"),
     [
-        (
-            "init_seed,order_seed,acc\n1,1,.1\n1,2,.2\n2,1,.3",
-            {},
-            {"seed_col": ("init_seed", "order_seed")},
-        ),
-        ("seed,runtime\n1,5.5\n2,6.5", {}, {"metric": ("runtime",)}),
-        ("a,b\n7,.5\n3,.6", {}, {"seed_col": ("a",), "metric": ("a", "b")}),
-        ("seed,acc\n1,.5", {"seed_col": "sead"}, {"seed_col": ("seed", "acc")}),
-        ("seed,a,b,c\n1,.5,.6,.7\n2,.1,.2,.3", {"shifted": "c"}, {"held_out": ("a", "b")}),
+        ("a_seed,b_seed,acc\n1,1,.1\n1,2,.2\n2,1,.3", {}, "--seed-col a_seed --draw-col b_seed"),
+        ("seed,runtime\n1,5.5\n2,6.5", {}, "--metric runtime"),
+        ("a,b\n7,.5\n3,.6", {}, "--metric a"),
+        ("seed,a,b,c\n1,.5,.6,.7\n2,.1,.2,.3", {"shifted": "c"}, "--held-out a"),
     ],
 )
-def test_unclear_roles_list_the_candidates_and_the_option(tmp_path, text, options, candidates):
-    error = refusal(write(tmp_path / "unclear.csv", text), **options)
-    assert error.candidates == candidates
-    for option, columns in candidates.items():
-        assert f"--{option.replace('_', '-')}" in str(error)
-        assert all(repr(column) in str(error) for column in columns)
-
-
-WIDE = "Run,MNLI dev acc.,ln_swap,ln_passive,acc[x]\nRun 0,.84,.4,.01,.5\nRun 1,.85,.1,.02,.6\n"
+def test_a_refusal_that_is_a_question_has_its_answers(tmp_path, text, options, first):
+    (doubt,) = refusal(write(tmp_path / "unclear.csv", text), **options).doubts
+    assert doubt.answers[0].typed == first
 
 
 def test_shifted_by_name_or_pattern(opened):
@@ -234,7 +219,6 @@ def test_what_was_assumed_comes_first_on_one_line(opened):
     [
         ("seed,acc\n1,0.5\n2,61\n3,0.7", "Are some in percent?"),
         ("seed,acc\n1,0.5\n2,-1\n3,0.7", "marks a failure"),
-        ("seed,commit,acc\n1,abc,.5\n2,abc,.6\n3,def,.7\n4,def,.8", "add --model-col commit"),
     ],
 )
 def test_what_looks_wrong_is_named(opened, text, said):

@@ -156,7 +156,7 @@ def test_one_value_from_each_curve(opened, options, expected, said):
 def test_a_step_column_by_another_name(opened, refused):
     text = CURVES.replace("epoch", "seen")
     assert values(opened(text, step_col="seen"), "test_acc") == {"1": 0.3, "2": 0.6}
-    assert "Add --step-col" in refused(text, at=2)
+    assert "--step-col seen" in refused(text, at=2)
     assert "a step from 1 to 3" in refused(CURVES, at=7)
 
 

@@ -77,7 +77,10 @@ def test_curves_in_phases_and_arrays_beside_scores(opened_tree):
 def test_games_are_tasks_and_each_file_a_model(tmp_path):
     games = {"Cave": [1, 2], "Rally": [800, 950], "Ladder": [60, 72]}
     root = tree(tmp_path, {"first.json": games, "second.json": games})
-    scores = load(root / "first.json", root / "second.json")
+    paths = root / "first.json", root / "second.json"
+    likeliest = load(*paths).doubts[0].answers[0]
+    assert likeliest.typed == "--task-col name --model-col folder"
+    scores = load(*paths, task_col="name")
     assert (scores.model_names, scores.tasks) == (["first", "second"], sorted(games))
     assert scores.design.seed_ids == "places"
 
@@ -233,7 +236,7 @@ def test_keys_are_called_as_their_parent_says(opened):
 def test_a_file_of_one_trials_episodes_gets_a_question(opened_tree):
     episodes = [1, 3, 2, 2, 3, 1] * 5
     files = {"reward_seed1.json": episodes, "reward_seed2.json": [2 * one for one in episodes]}
-    with pytest.raises(SeedtuiError, match="add --last 30"):
+    with pytest.raises(SeedtuiError, match="--last 30"):
         opened_tree(files)
     assert list(values(opened_tree(files, last=30)).values()) == [2, 4]
 
@@ -268,7 +271,8 @@ def test_a_file_of_curves_for_each_of_many_tasks(opened_tree):
 
     files = {f"go-{letter}.csv": curves("reward", 9 * at) for at, letter in enumerate("abcdefghij")}
     files |= {f"push-{letter}.csv": curves("success", 0) for letter in "abcdef"}
-    assert len(opened_tree(files).tasks) == 16
+    assert opened_tree(files).doubts[0].answers[0].typed == "--task-col folder"
+    assert len(opened_tree(files, task_col="folder").tasks) == 16
 
 
 def test_the_seed_in_a_name_is_the_number_that_says_so(opened):

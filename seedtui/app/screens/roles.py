@@ -3,25 +3,30 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
 
-import pandas as pd
 from textual.app import ComposeResult
+from textual.binding import BindingType
 
+from seedtui.analysis import analyse
 from seedtui.app import keys
+from seedtui.app.background import in_background, or_error
 from seedtui.app.drawing.lines import prose
-from seedtui.app.keys import Cue
+from seedtui.app.keys import Cue, Key
 from seedtui.app.screens.full_screen import FullScreen
 from seedtui.app.widgets.long_list import LongList
 from seedtui.app.widgets.pane import Picture
+from seedtui.data.doubts import Doubt, Unanswered
 from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
+from seedtui.present.answer import answer
+from seedtui.present.blocks import Paragraph
 from seedtui.present.browsing.listings import Listing, Texts
-from seedtui.readers import UnclearRoles
-from seedtui.readers.explaining import Explained, explained, with_change
+from seedtui.present.view import View
+from seedtui.readers.explaining import Change, Explained, explained, with_change
 from seedtui.readers.options import option
-
-Answer = tuple[str, str]
-"""An option of reading, and its value."""
 
 _MEANINGS = {
     "seed_col": "{} is the seed",
@@ -29,55 +34,99 @@ _MEANINGS = {
     "model_col": "{} tells models apart",
     "task_col": "{} is the task",
     "step_col": "{} is the training step",
-    "each_path": "Each path is a {}",
     "metric": "{} is the score",
-    "held_out": "{} is the held-out score",
-    "shifted": "{} is a shifted score",
     "lower_is_better": "A lower {} is better",
     "higher_is_better": "A higher {} is better",
     "ignore": "Leave {} out",
-    "keep": "Count each trial's {} run",
-    "last": "Average each trial's last {} values",
-    "at": "Take each trial's {} value",
 }
 
 
-class RolesScreen(FullScreen[Answer | None]):
-    def __init__(self, question: UnclearRoles) -> None:
+class QuestionScreen(FullScreen[Source | None]):
+    """Closes with the source as the answer would have it read, or with None if there is none."""
+
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(
+        *(Key(str(number), f"answer({number - 1})") for number in range(1, 10)),
+        Key("y", "keep(True)"),
+        Key("n", "keep(False)"),
+    )
+
+    def __init__(self, source: Source, doubt: Doubt) -> None:
         super().__init__()
-        self._question = question
-        self._offers = [(o, value) for o, values in question.candidates.items() for value in values]
-        self._why, self._preview = Picture("why"), LongList("preview")
-        self._answers = LongList("answers", on_open=self._answer, has_headings=False)
+        self._doubt, self._page = doubt, Picture("question", is_ruled=False)
+        self._sources = [
+            replace(source, options=source.options.answered(one.options)) for one in doubt.answers
+        ]
+        self._outcomes = ["Reading…"] * len(doubt.answers)
+        self._chosen: int | None = None
 
     def body(self) -> ComposeResult:
-        yield self._why
-        yield self._preview
-        yield self._answers
+        yield self._page
 
     def cues(self) -> Sequence[Cue]:
-        if self._preview.is_active:
-            return [keys.COLUMN, Cue("tab", "answers"), keys.BACK]
-        return [
-            Cue("enter", "choose"),
-            Cue("tab", "preview"),
-            keys.FILTER,
-            keys.BACK,
-        ]
+        if self._chosen is not None:
+            return [Cue("y", "keep it"), Cue("n", "only this time"), keys.BACK]
+        return [Cue(f"1–{len(self._sources)}", "answer", "1"), keys.BACK]
 
     def on_mount(self) -> None:
-        self.title_bar.show("One question before these results can be read")
-        self._why.show("", prose(str(self._question)))
-        self._preview.show("Preview", _preview(self._question.preview))
-        self._answers.show("Which is right?", _offered(self._offers))
-        self.activate(self._answers)
+        self.title_bar.show("One question before these results can be judged")
+        self.activate(self._page)
+        self._show()
+        self.run_worker(self._try_each())
 
     def go_back(self) -> None:
-        self.dismiss(None)
+        if self._chosen is None:
+            self.dismiss(None)
+        else:
+            self._chosen = None
+            self._show()
 
-    def _answer(self, _: str) -> None:
-        if self._answers.row is not None and self.is_current:
-            self.dismiss(self._offers[self._answers.row])
+    def action_answer(self, index: int) -> None:
+        if index < len(self._sources) and self._chosen is None and self.is_current:
+            self._chosen = index
+            if isinstance(or_error(lambda: self._sources[index].file_to_save), Path):
+                self._show()
+            else:
+                self.dismiss(self._sources[index])
+
+    def action_keep(self, keep: bool) -> None:
+        if self._chosen is not None and self.is_current:
+            source = self._sources[self._chosen]
+            if keep and isinstance(failure := or_error(source.save), SeedtuiError):
+                self.say(str(failure), is_trouble=True)
+            else:
+                self.dismiss(source)
+
+    async def _try_each(self) -> None:
+        for index, source in enumerate(self._sources):
+            self._outcomes[index] = str(await in_background(partial(_first_sentence, source)))
+            if self._chosen is None:
+                self._show()
+
+    def _show(self) -> None:
+        page = [Paragraph(self._doubt.question, "strong")]
+        for index, one in enumerate(self._doubt.answers):
+            if self._chosen in (None, index):
+                page += [
+                    Paragraph(""),
+                    Paragraph(f"[{index + 1}] {one.label}: {one.typed}"),
+                    Paragraph(self._outcomes[index], "quiet"),
+                ]
+        if self._chosen is not None:
+            file = self._sources[self._chosen].file_to_save
+            page += [Paragraph(""), Paragraph(f"Keep this answer in {file}?", "strong")]
+        self._page.show("", prose(*page))
+        self.show_cues()
+
+
+def _first_sentence(source: Source) -> str:
+    """What the page would open with."""
+    try:
+        analysis = analyse(source.load())
+    except Unanswered as error:
+        return f"Then: {error.doubts[0].question}"
+    if analysis.scores.doubts:
+        return f"Then: {analysis.scores.doubts[0].question}"
+    return analysis.headline if analysis.printed else answer(View(analysis))[0]
 
 
 class ColumnsScreen(FullScreen[Source | None]):
@@ -87,7 +136,7 @@ class ColumnsScreen(FullScreen[Source | None]):
         super().__init__()
         self._source, self._is_changed = source, False
         self._lines: list[Explained] = []
-        self._offers: Sequence[Answer] = ()
+        self._offers: Sequence[Change] = ()
         self._columns = LongList("columns", on_open=self._offer)
         self._changes = LongList("changes", on_open=self._change, has_headings=False)
 
@@ -146,29 +195,11 @@ class ColumnsScreen(FullScreen[Source | None]):
             self.run_worker(self._read(replace(self._source, options=options)), exclusive=True)
 
 
-def as_typed(answer: Answer) -> str:
-    return option(*answer)
-
-
-def _offered(offers: Sequence[Answer]) -> Listing:
+def _offered(offers: Sequence[Change]) -> Listing:
     meanings = [_MEANINGS.get(name, "{}").format(value) for name, value in offers]
-    typed = list(map(as_typed, offers))
+    typed = [option(*change) for change in offers]
     fields = [
         Texts("answer", meanings, least=30),
         Texts("option", typed, accents="quiet", least=20),
     ]
     return Listing(typed, fields)
-
-
-def _preview(rows: pd.DataFrame) -> Listing:
-    columns = [
-        Texts(str(name), [_spelled(cell)[:30] for cell in cells], name=str(place))
-        for place, (name, cells) in enumerate(rows.items())
-    ]
-    return Listing([str(row) for row in range(len(rows))], columns)
-
-
-def _spelled(cell: object) -> str:
-    if isinstance(cell, float):
-        return "" if cell != cell else f"{cell:.10g}"
-    return "" if cell is None or cell is pd.NA else str(cell)

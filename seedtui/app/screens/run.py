@@ -16,15 +16,15 @@ from seedtui.app.exporting import Excerpt, copy_through_tmux, unused_name
 from seedtui.app.feed import Feed
 from seedtui.app.screens.browser import Browser, metrics_on_offer
 from seedtui.app.screens.chooser import Chooser
-from seedtui.app.screens.roles import Answer, ColumnsScreen, RolesScreen
+from seedtui.app.screens.roles import ColumnsScreen, QuestionScreen
 from seedtui.app.sweeping import LiveSweep
+from seedtui.data.doubts import Unanswered
 from seedtui.data.ids import NO_ID
 from seedtui.data.scores import DRAW, SEED
 from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
 from seedtui.present.browsing.snapshot import Snapshot
-from seedtui.readers import UnclearRoles
-from seedtui.readers.explaining import changes_between
+from seedtui.readers.explaining import Change, changes_between
 from seedtui.wording import counted
 
 _SECONDS_A_TICK = _SECONDS_TO_HOLD = 0.2
@@ -52,7 +52,7 @@ class RunScreen(Browser):
         )
 
     @property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[Change]:
         """What the user said of the columns."""
         return list(changes_between(self._read_first_with, self.feed.source.options))
 
@@ -156,17 +156,13 @@ class RunScreen(Browser):
         source = self.feed.source
         while error := await self.feed.load(source):
             self._first_load.set()
-            answer = None
-            if isinstance(error, UnclearRoles) and error.candidates:
-                answer = await self.app.push_screen_wait(RolesScreen(error))
-            if answer is None or not isinstance(error, UnclearRoles):
+            answered = None
+            if isinstance(error, Unanswered):
+                answered = await self.app.push_screen_wait(QuestionScreen(source, error.doubts[0]))
+            if answered is None:
                 self.when_closed(error)
                 return
-            option, value = answer
-            # An answer adds to the columns that were named rightly, and replaces the others.
-            had = getattr(source.options, option)
-            kept = [name for name in had if name in error.preview] if isinstance(had, tuple) else []
-            source = source.with_options(**{option: [*kept, value]})
+            source = answered
         self._first_load.set()
         await self.feed.follow()
 

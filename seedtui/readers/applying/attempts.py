@@ -7,18 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from seedtui.data.doubts import Unanswered
 from seedtui.data.notes import Note, remark
-from seedtui.readers import names
-from seedtui.readers import vocabulary as known
 from seedtui.readers.applying.metrics import Observed
 from seedtui.readers.names import Kind
-from seedtui.readers.options import ReadOptions, option
-from seedtui.readers.questions import UnclearRoles
-from seedtui.readers.raw import GIVEN_PATH, free_name
+from seedtui.readers.options import ReadOptions
+from seedtui.readers.questions import about_clash
+from seedtui.readers.raw import free_name
 from seedtui.readers.schema import Schema
 from seedtui.readers.statuses import FINISHED_CODE, Outcomes
 from seedtui.readers.table import Table
-from seedtui.wording import all_quoted, counted, listed, quoted, spelled
+from seedtui.wording import counted, quoted
 
 
 def with_a_seed_each(table: Table, schema: Schema) -> tuple[Table, Schema]:
@@ -122,53 +121,8 @@ def checked_for_clashes(
         copies[found.index[is_copy]] = True
         clashing = found[~is_copy].loc[lambda kept: kept["moment"].duplicated(keep=False)]
         if len(clashing):
-            raise _clash(table, schema, metric, clashing)
+            raise Unanswered(about_clash(table, schema, metric, clashing))
     text = (
         f"Counted once {counted(copies.sum(), 'row')} that repeat an earlier trial and its scores"
     )
     return [remark("copies", f"{text}: {table.places(copies)}.")] if copies.any() else []
-
-
-def _clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFrame) -> UnclearRoles:
-    """It offers only the options that settle every clash."""
-    values = clashing["value"][clashing["moment"] == clashing["moment"].iloc[0]]
-    rows, count = values.index.to_numpy(), clashing["moment"].nunique()
-    shown, everywhere = table.only(rows).frame, table.only(clashing.index.to_numpy())
-    keys = [c for c in schema.of_value if table.varies(c) or c == schema.seed]
-    trial = ", ".join(f"{column} {spelled(shown[column].iloc[0]) or 'blank'}" for column in keys)
-    message = (
-        f"In {table.name}, {table.places(rows)} are the same trial{f' ({trial})' * bool(trial)} "
-        f"with different {quoted(metric)}: {listed(map(spelled, values.tolist()), 3)}."
-        + f" It happens {count:,} times."
-        * (count > 1)
-    )
-    facts = [c for c in schema.of(Kind.FACT) if known.TIMES.isdisjoint(names.words(c))]
-    unsure = [c for c in schema.of(Kind.SCORE) if table.kind(c) is Kind.UNKNOWN and c != metric]
-    settling = [c for c in (*facts, *unsure) if everywhere.count([*keys, c]) == len(clashing)]
-    settling = sorted(
-        (
-            c
-            for c in settling
-            if c == GIVEN_PATH or (table.count([c]) < len(table.frame) and c != table.raw.origin)
-        ),
-        key=lambda c: table.count([c]),
-    )
-    offers: dict[str, list[str]] = {}
-    if GIVEN_PATH in settling and table.declared.get(GIVEN_PATH) is Kind.FACT:
-        offers["each_path"] = ["model", "draw", "seed"]
-    elif settling:
-        message += f" They differ in {all_quoted(settling, 3)}."
-        offers["model_col"] = settling
-        if schema.draw is None:
-            offers["draw_col" if schema.seed else "seed_col"] = settling
-        if settling[0] not in table.texts and not schema.of(Kind.STEP):
-            offers["step_col"] = settling[:1]
-    fixes = [
-        option(name, one)
-        for name, some in offers.items()
-        for one in some[: 3 if name == "each_path" else 1]
-    ]
-    if "each_path" not in offers:
-        offers["keep"] = ["last", "first"]
-        fixes += [option("keep", which) for which in offers["keep"]]
-    return UnclearRoles(f"{message} Add one of: {', '.join(fixes)}", shown, offers)

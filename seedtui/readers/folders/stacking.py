@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from seedtui.data.doubts import Doubt, Unanswered
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.scores import FAILED, MISSING, REASON, STATUS
-from seedtui.errors import SeedtuiError
 from seedtui.readers import limits, names
 from seedtui.readers.blobs import split_suffix
 from seedtui.readers.folders.places import PathMeaning
 from seedtui.readers.names import Kind
-from seedtui.readers.options import ReadOptions, option
+from seedtui.readers.options import ReadOptions, answer
 from seedtui.readers.raw import GIVEN_PATH, LEVEL, NUMBER, STAMP, Curve, RawTable, free_name
 from seedtui.readers.tokens import ID_KINDS, is_generated
 from seedtui.wording import all_quoted, counted
@@ -102,10 +102,8 @@ class Stack:
                 curves[self._spelling[key.casefold()]][start : start + len(some)] = some
                 steps[table.step_name] += 1
         if len(steps) > 1 and self.options.step is not None and not self.options.step_col:
-            raise SeedtuiError(
-                f"The logs in {self.name} run over {all_quoted(steps)}. Say which --at means, as "
-                f"in {option('step_col', next(iter(steps)))}"
-            )
+            asked = f"The logs in {self.name} run over {all_quoted(steps)}. Which does --at mean?"
+            raise Unanswered(Doubt(asked, tuple(answer(it, step_col=it) for it in steps)))
         return dict(curves), max(steps, key=steps.__getitem__, default="step")
 
     def table(self) -> RawTable:
@@ -172,13 +170,10 @@ class Stack:
             holds_trials = all(
                 labels[at : at + 1] != home[-1:] for labels, home in zip(said, homes, strict=True)
             )
-            is_model = (holds_trials or self.is_one_file) and not names.are_data_sets(
-                list(set(level))
-            )
-            is_model = is_model and not any(
+            is_group = (holds_trials or self.is_one_file) and not any(
                 is_generated(label) or names.is_split(label) for label in set(level)
             )
-            levels.append((list(level), Kind.MODEL if is_model else Kind.NAME))
+            levels.append((list(level), Kind.GROUP if is_group else Kind.NAME))
         return levels
 
     def _locate(self, row: int) -> str:

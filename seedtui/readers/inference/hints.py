@@ -8,6 +8,7 @@ from seedtui.readers import names
 from seedtui.readers import vocabulary as known
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import NO_SCORE
+from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import UNNAMED
 from seedtui.readers.schema import Schema
 from seedtui.readers.table import Table
@@ -18,6 +19,8 @@ _TIME = re.compile(
     r"|[A-Z][a-z]{2,8} \d\d?,? \d{4}|\d+(\.\d+)? ?(s|ms|sec|min|h)\b"
 )
 _ENDINGS = known.FINISHED | known.FAILED | known.UNFINISHED
+_OF_TEST_SETS = frozenset(["set", "subset", "eval", "test", "testset", "evalset", "domain"])
+_MOST_LABELS = 20_000
 _UNIX_TIMES = (1e9, 4e9), (1e12, 4e12), (1e18, 4e18)
 
 
@@ -49,6 +52,8 @@ def _of_numbers(table: Table, column: str) -> Kind:
         return kind if kind in (Kind.SCORE, Kind.UNKNOWN) else Kind.FACT
     if name == "precision" and set(table.frame[column].unique()) <= {8, 16, 32, 64}:
         return Kind.SETTING
+    if name == "batch" and not (table.numbers(column) % 4).any() and table.count([column]) < 10:
+        return Kind.SETTING  # A count of batches would not skip the odd numbers.
     if kind is Kind.SETTING and _is_named_as_a_result(column) and not table.is_whole(column):
         return Kind.SCORE
     if kind is Kind.PART:
@@ -102,3 +107,42 @@ def _is_named_as_a_result(column: str) -> bool:
 def _holds_unix_times(table: Table, column: str) -> bool:
     low, high = table.frame[column].min(), table.frame[column].max()
     return any(start < low <= high < end and high - low < start / 10 for start, end in _UNIX_TIMES)
+
+
+def with_parts(table: Table, hints: Hints, schema: Schema, options: ReadOptions) -> Schema:
+    """In a long table, a column's values say which metric or split each row holds."""
+    scores = [column for column in table.columns if hints[column] is Kind.SCORE]
+    texts = [c for c in schema.free(table.texts) if hints[c] not in (Kind.SCORE, Kind.FACT)]
+    texts = [column for column in texts if table.count([column]) <= _MOST_LABELS]
+    asked = [column for column in texts if _is_named(table, column, scores, options)]
+    schema = schema.giving(asked, Kind.PART, "an option names its values as scores")
+    found = [c for c in schema.free(texts) if _is_part(table, c, hints[c], scores)]
+    return schema.giving(found, Kind.PART, "its values name metrics or splits")
+
+
+def _is_part(table: Table, column: str, hint: Kind, scores: list[str]) -> bool:
+    if hint not in (Kind.PART, Kind.TASK, Kind.NAME, Kind.UNKNOWN):
+        return False
+    labels = table.labels(column)
+    only_values = len(scores) == 1 and names.is_plain_value(scores[0])
+    measures = sum(names.measure(label) is not None for label in labels)
+    splits = [names.is_split(label) or label.casefold() == "id" for label in labels]
+    if only_values and (measures * 2 >= len(labels) or all(splits)):
+        return True
+    if hint is not Kind.PART:
+        is_short = all(len(names.words(label)) <= 3 for label in labels)
+        is_shifted = hint is Kind.TASK and any(map(names.is_shifted, labels))
+        return len(labels) > 1 and ((all(splits) and is_short) or is_shifted)
+    if only_values and names.words(column)[0] not in ("split", "phase", "stage"):
+        return True
+    of_test_sets = not _OF_TEST_SETS.isdisjoint(names.words(column))
+    return len(labels) > 1 and (any(splits) or of_test_sets)
+
+
+def _is_named(table: Table, column: str, scores: list[str], options: ReadOptions) -> bool:
+    """`--held-out random --shifted scaffold` turns two models into two sides of one."""
+    numeric = [column for column in table.columns if column not in table.texts]
+    patterns = [p for p in options.named_scores if not (names.matching(p, numeric) or p[0] == "*")]
+    labels = table.labels(column) if patterns else []
+    joined = [f"{label}_{score}" for label in labels[:200] for score in scores]
+    return any(names.matching(pattern, [*labels, *joined]) for pattern in patterns)

@@ -1,16 +1,72 @@
-"""Whatever separates no trials is an outcome of them: a score, or else a fact."""
+"""The columns that are left once the axes are known: parts of names, scores, or else facts."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from seedtui.data.doubts import Doubt, Unanswered
+from seedtui.errors import SeedtuiError
 from seedtui.readers import names, summaries
 from seedtui.readers.inference.hints import Hints
 from seedtui.readers.names import Kind
-from seedtui.readers.questions import UnclearRoles
+from seedtui.readers.options import answer
 from seedtui.readers.schema import Role, Schema
 from seedtui.readers.table import Table, has_digits
+from seedtui.readers.tokens import are_generated
 from seedtui.wording import all_quoted
+
+_MOST_SETTINGS_IN_A_NAME = 4
+
+
+def with_short_names(table: Table, hints: Hints, schema: Schema) -> Schema:
+    """Keep what tells models apart. A lone model keeps its name, and a few settings go together."""
+    tasks = _each_adding_something(table, [], schema.of(Kind.TASK))
+    named = [
+        column for column in schema.of(Kind.MODEL) if hints[column] in (Kind.MODEL, Kind.GROUP)
+    ]
+    named.sort(key=lambda column: table.frame[column].hasnans)
+    families = _each_adding_something(
+        table, [], [c for c in named if not (c in table.declared and table.determines(tasks, c))]
+    )
+    families += _each_adding_something(table, [*tasks, *families], schema.of(Kind.MODEL))
+    apart = [*tasks, *families]
+    along = [c for c in hints.free(schema, Kind.SETTING) if table.varies(c)]
+    along = [c for c in along if c not in table.texts or not are_generated(table.labels(c))]
+    along = [c for c in along if schema.of(Kind.SETTING) and table.determines(schema.of_model, c)]
+    settings = [c for c in (*schema.of(Kind.SETTING), *along) if not table.determines(apart, c)]
+    if len(settings) > _MOST_SETTINGS_IN_A_NAME:
+        settings = _each_adding_something(table, apart, settings)
+    for column in sorted(settings, key=len, reverse=True):
+        # A path's `lr` and a configuration's `optim.lr` are one setting.
+        twins = [
+            other
+            for other in settings
+            if other != column and names.last_part(other) == names.last_part(column)
+        ]
+        if any(table.determines([twin], column) for twin in twins):
+            settings.remove(column)
+    if not families and not settings:
+        constant = [
+            c for c in table.texts if hints[c] in (Kind.MODEL, Kind.GROUP) and not table.varies(c)
+        ]
+        families = [c for c in constant if c in named or c not in schema.roles][:1]
+    kept = {*tasks, *families, *settings}
+    schema = schema.giving(
+        set(schema.of_model) - kept, Kind.FACT, "adds nothing to the other columns"
+    )
+    schema = schema.giving(schema.free(families), Kind.MODEL, "names the only model")
+    schema = schema.giving(schema.free(settings), Kind.SETTING, "changes with another setting")
+    steps = schema.of(Kind.STEP)
+    order = [*steps, *families, *(c for c in table.columns if c in schema.roles)]
+    return replace(schema, roles={column: schema.roles[column] for column in order})
+
+
+def _each_adding_something(table: Table, known_already: list[str], columns: list[str]) -> list[str]:
+    kept: list[str] = []
+    for column in columns:
+        if not table.determines([*known_already, *kept], column):
+            kept.append(column)
+    return kept
 
 
 def with_scores_and_facts(table: Table, hints: Hints, schema: Schema) -> Schema:
@@ -25,8 +81,7 @@ def with_scores_and_facts(table: Table, hints: Hints, schema: Schema) -> Schema:
     sure = [
         c for c in table.columns if hints[c] is Kind.SCORE or (c in numeric and names.is_split(c))
     ]
-    leading = set(table.columns[: table.columns.index(sure[0])] if sure else ())
-    roles = {c: _role(table, hints[c], c, c in fixed, c in leading) for c in free}
+    roles = {c: _role(table, hints[c], c, c in fixed) for c in free}
 
     readable = [c for c in free if roles[c].kind is Kind.SCORE and c not in table.texts]
     if readable or schema.of(Kind.SCORE):
@@ -36,7 +91,7 @@ def with_scores_and_facts(table: Table, hints: Hints, schema: Schema) -> Schema:
         odd = [c for c in odd if not (c in table.doubts and table.doubts[c].is_about_mark)]
         roles |= dict.fromkeys(odd, Role(Kind.FACT, "holds text among its numbers"))
     elif numeric and all(role.kind is Kind.FACT for role in roles.values()):
-        last = max(numeric, key=lambda column: table.count([column]))
+        last = max(numeric, key=lambda column: (table.count([column]), column))
         roles[last] = Role(Kind.SCORE, "the only number that could be one")
     everything = {**schema.roles, **roles}
     order = [*schema.of(Kind.STEP, Kind.MODEL), *table.columns]
@@ -46,7 +101,7 @@ def with_scores_and_facts(table: Table, hints: Hints, schema: Schema) -> Schema:
     return schema
 
 
-def _role(table: Table, hint: Kind, column: str, is_fixed: bool, leads: bool) -> Role:
+def _role(table: Table, hint: Kind, column: str, is_fixed: bool) -> Role:
     if hint is Kind.SCORE:
         if is_fixed and summaries.is_summary(column) and table.varies(column):
             return Role(Kind.FACT, "a stored summary: the same for each of a model's seeds")
@@ -62,16 +117,12 @@ def _role(table: Table, hint: Kind, column: str, is_fixed: bool, leads: bool) ->
     if len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all():
         return Role(Kind.FACT, "only counts the rows")
     if not table.varies(column):
-        is_share = (not leads and 0 <= values[0] <= 1) or (
-            names.is_split(column) and not table.is_whole(column)
-        )
+        is_share = 0 <= values[0] <= 1 or (names.is_split(column) and not table.is_whole(column))
         return Role(Kind.SCORE if is_share else Kind.FACT, "never changes")
     if names.is_split(column) and not (is_fixed and table.is_whole(column)):
         return Role(Kind.SCORE, "named after a split")
     if is_fixed:
         return Role(Kind.FACT, "the same for each of a model's seeds")
-    if leads and table.is_whole(column):
-        return Role(Kind.FACT, "a whole number before the scores")
     return Role(Kind.SCORE, "a number that varies from trial to trial")
 
 
@@ -81,15 +132,17 @@ def _is_measured(table: Table, column: str) -> bool:
     return table.count([column]) * 2 > len(table.frame)
 
 
-def _no_scores(table: Table, schema: Schema) -> UnclearRoles:
+def _no_scores(table: Table, schema: Schema) -> SeedtuiError:
     numeric = [
         c
         for c in table.columns
         if c not in table.texts and c not in schema.of(Kind.SEED, Kind.DRAW)
     ]
-    fix = f"Add --metric with one of {all_quoted(numeric, 20)}."
-    if not numeric:
-        fix = f"Its columns are {all_quoted(table.columns, 20)}."
-        if len(table.columns) == 1 and any(map(has_digits, table.labels(table.columns[0])[:20])):
-            fix += " Each score needs a cell of its own."
-    return UnclearRoles(f"Found no scores in {table.name}. {fix}", table.frame, {"metric": numeric})
+    cause = f"Found no scores in {table.name}."
+    if numeric:
+        answers = tuple(answer(column, metric=column) for column in numeric[:9])
+        return Unanswered(Doubt(f"{cause} Which column is one?", answers))
+    fix = f"Its columns are {all_quoted(table.columns, 20)}."
+    if len(table.columns) == 1 and any(map(has_digits, table.labels(table.columns[0])[:20])):
+        fix += " Each score needs a cell of its own."
+    return SeedtuiError(f"{cause} {fix}")

@@ -183,7 +183,7 @@ def _column_called(name: str, columns: Sequence[PrintedColumn]) -> PrintedColumn
 
 
 def _is_named_a_label(column: PrintedColumn, options: ReadOptions) -> bool:
-    given = filter(None, [*options.model_col, options.task_col])
+    given = [*options.model_col, *options.task_col]
     return any(names.matching(name, [column.name]) for name in given)
 
 
@@ -230,7 +230,7 @@ def _rows_as_models(
     labels: Sequence[PrintedColumn], spare: Sequence[PrintedColumn], options: ReadOptions
 ) -> dict[str, list[PrintedColumn]]:
     """The columns that give each row's task, its model, and the start of its scores' names."""
-    tasks = [_column_called(options.task_col, spare)] if options.task_col else []
+    tasks = [_column_called(wanted, spare) for wanted in options.task_col]
     free = [it for it in labels if it not in tasks and it.name != SECTION]
     parts = [it for it in free if names.kind(it.name) is Kind.PART]
     parts = [it for it in parts if _are_scores(it.texts) or "metric" in names.words(it.name)]

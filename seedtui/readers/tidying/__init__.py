@@ -11,7 +11,7 @@ from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import RawTable
 from seedtui.readers.table import Table
-from seedtui.readers.tidying.labels import mended, with_ids_apart
+from seedtui.readers.tidying.labels import mended, with_ids_apart, with_names_halved
 from seedtui.readers.tidying.rows import without_debris
 from seedtui.readers.tidying.shapes import upright, with_one_column_of_seeds
 from seedtui.wording import all_quoted
@@ -36,6 +36,7 @@ def tidied(raw: RawTable, name: str, options: ReadOptions) -> tuple[Table, tuple
     ignored = [c for pattern in options.ignore for c in names.matching(pattern, table.columns)]
     unknown = [one for one in options.ignore if not names.matching(one, table.columns)]
     table = with_ids_apart(table.without({*empty, *ignored} - {raw.origin or ""}), options)
+    table = with_names_halved(table, options)
     return mended(table.without(table.column(one, "ignore") for one in unknown)), tuple(later)
 
 

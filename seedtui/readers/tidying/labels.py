@@ -17,9 +17,11 @@ from seedtui.readers.raw import free_name
 from seedtui.readers.table import Table
 from seedtui.readers.tokens import (
     ID_KINDS,
+    Halves,
     Tokens,
     are_generated,
     counted_alike,
+    halves,
     id_kind,
     tidied,
     tokens,
@@ -28,13 +30,13 @@ from seedtui.wording import quoted, spelled
 
 _NUMBER = re.compile(r"(?i)(?:(?<![a-z])(?:seed|run|fold|s|r)[ _=-]?)?(?<![\d.])0*(\d+)(?!\.?\d)")
 _MOST_LABELS = 200_000
-_NAMES = (Kind.REPEAT, Kind.MODEL, Kind.NAME, Kind.UNKNOWN)
+_NAMES = (Kind.REPEAT, Kind.MODEL, Kind.GROUP, Kind.NAME, Kind.UNKNOWN)
 _DIGITS_OF_FLOAT32 = 7
 
 
 def with_ids_apart(table: Table, options: ReadOptions) -> Table:
     """`bert_seed3` is a model and a seed, and `ppo_Hopper-v2` a model and a task."""
-    given = (options.seed_col, options.draw_col, options.task_col, options.step_col)
+    given = (options.seed_col, options.draw_col, *options.task_col, options.step_col)
     whole = {
         column for name in filter(None, given) for column in names.matching(name, table.columns)
     }
@@ -60,6 +62,20 @@ def with_ids_apart(table: Table, options: ReadOptions) -> Table:
         for column in (c for c in texts if table.kind(c) in _NAMES and c not in options.model_col):
             if found := _tasks_in(table.labels(column)):
                 return _split(table, column, found)
+    return table
+
+
+def with_names_halved(table: Table, options: ReadOptions) -> Table:
+    """`--task-col folder_end` cuts each name under `folder` into a start and an end."""
+    for column in list(table.texts):
+        sides = {f"{column}_{side}": side for side in Halves._fields}
+        is_asked = any(name in options.named_axes and name not in table.columns for name in sides)
+        if is_asked and (cuts := halves(table.labels(column))):
+            parts = {
+                name: _relabelled(table, column, {k: getattr(it, side) for k, it in cuts.items()})
+                for name, side in sides.items()
+            }
+            table = table.having(parts, dict.fromkeys(parts, Kind.NAME)).without([column])
     return table
 
 
@@ -105,7 +121,9 @@ def _split(table: Table, column: str, found: Mapping[str, Tokens]) -> Table:
     if not found:
         return table
     columns = {column: _relabelled(table, column, {k: one.label for k, one in found.items()})}
-    kinds = {column: Kind.MODEL if table.kind(column) is Kind.MODEL else Kind.NAME}
+    kinds = {
+        column: table.kind(column) if table.kind(column) in (Kind.MODEL, Kind.GROUP) else Kind.NAME
+    }
     for key in dict.fromkeys(key for one in found.values() for key in one.fields):
         if not any(table.varies(c) for c in names.matching(key, table.columns) if c != column):
             added = free_name(key, table.columns)

@@ -1,31 +1,38 @@
-"""Finds the seed and the draw, or what stands in for a seed where none was recorded."""
+"""The columns that count something: seeds or what stands in for them, draws, and steps."""
 
 import re
 from dataclasses import replace
+from itertools import permutations
 
 from seedtui.data.design import Axis, Design, SeedIds
-from seedtui.readers import names
+from seedtui.data.doubts import Doubt, Unanswered
+from seedtui.errors import SeedtuiError
+from seedtui.readers import names, series
 from seedtui.readers import vocabulary as known
 from seedtui.readers.inference.hints import Hints
 from seedtui.readers.names import Kind
-from seedtui.readers.options import ReadOptions, option
-from seedtui.readers.questions import UnclearRoles
+from seedtui.readers.options import ReadOptions, answer
 from seedtui.readers.raw import GIVEN_PATH
 from seedtui.readers.schema import Schema
 from seedtui.readers.table import Table
-from seedtui.readers.tokens import are_generated, id_kind, looks_like_runs, tokens
-from seedtui.wording import all_quoted
+from seedtui.readers.tokens import are_generated, id_kind, tokens
+from seedtui.wording import all_quoted, quoted
 
 _COUNTED = re.compile(r"(\D*)(\d{1,18})(\D*)")
+_SAMPLE_ROWS = 20_000
+_MOST_ANSWERS = 9
 _WAYS_TO_RECUT = ("fold", "split", "cv", "resample", "bootstrap")
-_MAY_COUNT_RUNS = frozenset(
-    ["s", "i", "r", "rs", "rng", "sim", "exp", "experiment", "expid", "test"]
-)
 
 
 def with_seed_and_draw(table: Table, hints: Hints, schema: Schema) -> Schema:
     varying = [column for column in hints.free(schema, Kind.SEED) if table.varies(column)]
-    if schema.seed is None and varying:
+    groups = hints.free(schema, Kind.MODEL, Kind.GROUP, Kind.NAME)
+    if not all(table.determines(groups, c) for c in hints.free(schema, Kind.REPEAT)):
+        # One seed for all of a model's runs does not tell them apart.
+        varying = [column for column in varying if not table.determines(groups, column)]
+    if schema.seed and table.kind(schema.seed) is Kind.PLACE:
+        schema = replace(schema, design=Design("places"))
+    elif schema.seed is None and varying:
         schema = schema.giving([_one_of(table, varying)], Kind.SEED, "named as a seed, and varies")
     elif schema.seed is None and (stand_in := _stand_in(table, hints, schema)):
         ids = _ids_of(table, hints, stand_in)
@@ -35,28 +42,25 @@ def with_seed_and_draw(table: Table, hints: Hints, schema: Schema) -> Schema:
         schema = schema.giving(hints.free(schema, Kind.SEED)[:1], Kind.SEED, "named as a seed")
     if schema.draw is None:
         draws = [c for c in hints.free(schema, Kind.DRAW) if _is_draw(table, c, schema.seed)]
-        schema = schema.giving(draws[:1], Kind.DRAW, "named as a draw, apart from the seed")
+        schema = schema.giving(sorted(draws)[:1], Kind.DRAW, "named as a draw, apart from the seed")
     return schema
 
 
 def _one_of(table: Table, seeds: list[str]) -> str:
     """Several seeds that move together are one seed."""
-    for column in sorted(seeds, key=lambda column: names.folded(column) != "seed"):
+    for column in sorted(seeds, key=lambda column: (names.folded(column) != "seed", column)):
         if all(table.determines([column], other) for other in seeds if other != column):
             return column
-    first, second = seeds[:2]
-    raise UnclearRoles(
-        f"{all_quoted(seeds)} could each be the seed of {table.name}. Add one of: "
-        f"{option('seed_col', first)} {option('draw_col', second)}, "
-        f"{option('seed_col', second)} {option('draw_col', first)}",
-        table.frame,
-        {"seed_col": seeds},
+    answers = (
+        answer(f"{quoted(seed)}, in draws by {quoted(draw)}", seed_col=seed, draw_col=draw)
+        for seed, draw in permutations(sorted(seeds)[:3], 2)
     )
+    raise Unanswered(Doubt(f"Which of {all_quoted(sorted(seeds))} is the seed?", tuple(answers)))
 
 
 def _stand_in(table: Table, hints: Hints, schema: Schema) -> str | None:
     """The one that tells most rows apart, with the fewest values: those repeat across models."""
-    unsure = hints.free(schema, Kind.REPEAT, Kind.NAME, Kind.UNKNOWN, Kind.TASK, Kind.PART)
+    unsure = sorted(hints.free(schema, Kind.REPEAT, Kind.NAME, Kind.UNKNOWN, Kind.TASK, Kind.PART))
     runs = [c for c in unsure if _counts_runs(table, c, hints[c])]
     folds = [
         c for c in hints.free(schema, Kind.DRAW) if names.folded(c) not in ("draw", GIVEN_PATH)
@@ -71,7 +75,7 @@ def _stand_in(table: Table, hints: Hints, schema: Schema) -> str | None:
     ]
     if len(runs) < 2:
         return next(filter(table.varies, [*runs, *others]), None)
-    keys = hints.free(schema, Kind.MODEL, Kind.TASK, Kind.SETTING, Kind.DRAW, Kind.NAME)
+    keys = hints.free(schema, Kind.MODEL, Kind.GROUP, Kind.TASK, Kind.SETTING, Kind.DRAW, Kind.NAME)
     keys = [c for c in (*keys, *(c for c in unsure if c in table.texts)) if c not in runs]
     return max(runs, key=lambda c: (table.count([*keys, c]), -table.count([c])))
 
@@ -81,10 +85,7 @@ def _counts_runs(table: Table, column: str, hint: Kind) -> bool:
     if not table.varies(column):
         return False
     if column not in table.texts:
-        if hint is Kind.REPEAT:
-            return True
-        may_count = names.folded(column) in _MAY_COUNT_RUNS and table.is_whole(column)
-        return may_count and looks_like_runs(set(table.frame[column].dropna().astype(int)))
+        return hint is Kind.REPEAT
     labels = table.labels(column)
     if table.declared.get(column) is Kind.REPEAT or are_generated(labels):
         return hint in (Kind.REPEAT, Kind.UNKNOWN, Kind.NAME)
@@ -119,7 +120,47 @@ def _is_draw(table: Table, column: str, seed: str | None) -> bool:
     return filled.varies(column) and not (seed and filled.determines([column], seed))
 
 
-def settled(table: Table, hints: Hints, schema: Schema, options: ReadOptions) -> Schema:
+def with_steps(table: Table, hints: Hints, schema: Schema, options: ReadOptions) -> Schema:
+    """The columns named as steps that rise down the rows or that trials share, the finest first."""
+    if schema.of(Kind.STEP):
+        return schema
+    found = hints.free(schema, Kind.STEP)
+    rising = [c for c in found if series.mostly_rises(table.numbers(c)[:_SAMPLE_ROWS])]
+    if not options.chooses_steps:
+        found = [c for c in found if table.varies(c) and _is_shared(table, schema, c)]
+    found = rising or found
+    if len(found) > 1:
+        found.sort(key=lambda c: (series.fineness(table.numbers(c), options), c), reverse=True)
+    return schema.giving(found, Kind.STEP, "counts steps: a trial has a row for each")
+
+
+def _is_shared(table: Table, schema: Schema, column: str) -> bool:
+    """Whether trials log the same steps, in any order. Those at which they stopped early differ."""
+    trials = [*schema.of_value, *(c for c in table.texts if table.kind(c) is not Kind.FACT)]
+    steps, size = table.count([column]), len(table.frame)
+    if steps < size and table.count([*trials, column]) >= 0.6 * table.count(trials) * steps:
+        return True
+    return size > 5 and series.mostly_rises(-table.numbers(column)[:_SAMPLE_ROWS])
+
+
+def without_idle_steps(table: Table, schema: Schema, options: ReadOptions) -> Schema:
+    """Once the models are known: a step of which each trial has only one is a fact about it."""
+    steps = schema.of(Kind.STEP)
+    if options.chooses_steps and not (steps or table.raw.curves):
+        numeric = [c for c in table.columns if c not in table.texts and c != schema.seed]
+        answers = tuple(answer(column, step_col=column) for column in numeric[:_MOST_ANSWERS])
+        asked = f"Found no column of steps in {table.name}."
+        if not answers:
+            raise SeedtuiError(f"{asked} Leave out --at, --best and --last.")
+        raise Unanswered(Doubt(f"{asked} Which is it?", answers))
+    if not steps or options.step_col or options.chooses_steps:
+        return schema
+    if table.count(schema.of_value) == table.count([*schema.of_trial, *schema.of(Kind.PART)]):
+        return schema.giving(steps, Kind.FACT, "each trial has only one")
+    return schema
+
+
+def with_design(table: Table, hints: Hints, schema: Schema, options: ReadOptions) -> Schema:
     """Once the models are known: is a stand-in needed, and which rows do the trials share?"""
     seed, ids = schema.seed, schema.design.seed_ids
     others = [column for column in schema.of_value if column != seed]
@@ -137,7 +178,7 @@ def settled(table: Table, hints: Hints, schema: Schema, options: ReadOptions) ->
         if c and (_recuts(c) or (axis, ids) == ("seed", "folds"))
     }
     folds = [c for c in recut.values() if "fold" in names.folded(c)]
-    if folds and schema.seed and ids == "repeats":
+    if folds and schema.seed:
         recut["seed"] = schema.seed  # Each repeat deals the folds again.
     share = 1 / table.count(folds[:1]) if folds and table.count(folds[:1]) > 1 else None
     design = Design(ids, resplit_by=tuple(recut), test_share=share)
@@ -166,13 +207,9 @@ def _require_a_named_score(
     """With neither a seed nor a score by name, it may not be a table of results at all."""
     scores = schema.of(Kind.SCORE)
     is_named = any(hints[c] is Kind.SCORE or names.is_split(c) for c in scores)
-    has_models = any(hints[column] is Kind.MODEL for column in schema.of_model)
+    has_models = any(hints[column] in (Kind.MODEL, Kind.GROUP) for column in schema.of_model)
     if options.named_scores or is_named or has_models or names.are_methods(scores):
         return
-    whole = [c for c in table.columns if c in table.texts or table.is_whole(c)]
-    raise UnclearRoles(
-        f"No column of {table.name} is named as a seed or as a score. Add --seed-col COL, or "
-        f"--metric COL if each row is one seed. The columns are {all_quoted(table.columns, 30)}.",
-        table.frame,
-        {"seed_col": whole, "metric": scores},
-    )
+    answers = tuple(answer(column, metric=column) for column in scores[:_MOST_ANSWERS])
+    asked = f"No column of {table.name} is named as a seed or as a score."
+    raise Unanswered(Doubt(f"{asked} If each row is one seed, which is its score?", answers))

@@ -1,0 +1,245 @@
+"""The one place that says what an axis is (rivals, tasks, steps or repeats), or else asks.
+
+Only an option, a tracker or a plain name settles a meaning. The scores may raise a question, and
+put its answers in order. While one is open, the axis keeps its groups apart.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from seedtui.data.doubts import Answer, Doubt, Unanswered
+from seedtui.readers import names, questions, series
+from seedtui.readers import vocabulary as known
+from seedtui.readers.inference.axes import Axes, Evidence
+from seedtui.readers.inference.hints import Hints
+from seedtui.readers.names import Kind
+from seedtui.readers.options import ReadOptions, answer
+from seedtui.readers.raw import POSITION
+from seedtui.readers.schema import Schema
+from seedtui.readers.table import Table
+from seedtui.readers.tokens import halves
+from seedtui.wording import listed, quoted
+
+_APART, _FAR_APART = 2, 4
+"""In seed SDs. Groups that lie closer than the first give no clear winner, whatever they are."""
+_LONGEST_GRID = 8
+"""A setting is seldom tried at more values in a row."""
+_MOST_GROUPS_TO_SHOW = 2000
+_MOST_SCORES = 5
+
+
+def decided(table: Table, hints: Hints, schema: Schema, axes: Axes, options: ReadOptions) -> Schema:
+    """`schema`, with a role for each axis and the questions that are left."""
+    unsure = []
+    for column, evidence in axes.items():
+        kind = _plain_meaning(table, hints, column)
+        unsure += [column] if kind is None else []
+        schema = schema.giving([column], kind or _as_rival(table, hints, column), evidence.value)
+    for column in [c for c in unsure if axes[c] is Evidence.OWN_SEEDS]:
+        # No trial needs this column, so it is an axis only if it names models or moves the score.
+        names_models = column in table.texts and hints[column] is not Kind.FACT and len(axes) == 1
+        is_kept = names_models or hints[column] is Kind.NAME
+        if not is_kept and _Scores(table, hints, schema).distance([column]) < _APART:
+            schema = schema.without(column)
+            unsure.remove(column)
+    asker = _Asker(table, hints, schema, axes, options)
+    doubt = asker.about_counts(unsure) or asker.about_tasks(unsure) or asker.about_names()
+    if doubt and table.count(schema.of_model) > _MOST_GROUPS_TO_SHOW:
+        raise Unanswered(doubt)
+    return replace(schema, doubts=(doubt,)) if doubt else schema
+
+
+def _plain_meaning(table: Table, hints: Hints, column: str) -> Kind | None:
+    """What the column's name or its values' names say. None if neither does."""
+    hint = hints[column]
+    if hint in (Kind.MODEL, Kind.TASK):
+        return hint
+    labels = table.labels(column) if column in table.texts else []
+    if labels and hint is not Kind.SETTING and names.are_data_sets(labels):
+        return Kind.TASK
+    if labels and all(label.casefold() in known.SWITCHES for label in labels):
+        return Kind.SETTING
+    if hint is Kind.FACT or names.may_change_the_problem(column):
+        return None
+    is_configured = table.declared.get(column) is Kind.SETTING or names.bare(column) != column
+    if names.sets_the_learner(column) or (is_configured and not labels):
+        return _as_rival(table, hints, column)
+    return _as_rival(table, hints, column) if names.are_methods(labels) else None
+
+
+def _as_rival(table: Table, hints: Hints, column: str) -> Kind:
+    """A model is named by the value alone, as `bert`, and a setting as `lr=0.1`."""
+    return (
+        Kind.MODEL if column in table.texts and hints[column] is not Kind.SETTING else Kind.SETTING
+    )
+
+
+@dataclass(frozen=True)
+class _Scores:
+    """What the scores show of an axis."""
+
+    table: Table
+    hints: Hints
+    schema: Schema
+
+    @cached_property
+    def columns(self) -> list[str]:
+        free = self.schema.free(self.table.columns)
+        numbers = sorted(
+            c for c in (*free, *self.schema.of(Kind.SCORE)) if c not in self.table.texts
+        )
+        named = [c for c in numbers if self.hints[c] is Kind.SCORE or names.is_split(c)]
+        return (named or [c for c in numbers if self.hints[c] is Kind.UNKNOWN])[:_MOST_SCORES]
+
+    def distance(self, axis: Sequence[str], labels: "pd.Series[str] | None" = None) -> float:
+        """How many seed SDs lie between the axis's groups, or those of `labels`."""
+        table, schema = self.table, self.schema
+        cells = [*schema.of_model, *schema.of(Kind.PART)]
+        rows = np.arange(len(table.frame))
+        if schema.of(Kind.STEP):
+            rows = table.numbered([*cells, *schema.of(Kind.DRAW, Kind.SEED)]).last_rows()
+        own = table.groups(cells)[rows]
+        others = table.groups(column for column in cells if column not in axis)[rows]
+        groups = (table.groups(axis) if labels is None else labels.to_numpy())[rows]
+        found = [0.0]
+        for column in self.columns:
+            scores = pd.Series(table.numbers(column)[rows]).replace([np.inf, -np.inf], np.nan)
+            means = (scores - scores.groupby(others).transform("mean")).groupby(groups).mean()
+            gap, scatter = means.max() - means.min(), scores.groupby(own).std().median()
+            found += [gap / scatter if scatter else np.inf] if gap > 0 and scatter >= 0 else []
+        return max(found)
+
+    def move_with(self, column: str, least: int) -> bool:
+        """Whether some score rises or falls along the column, as in training."""
+        table = self.table
+        groups = table.numbered(c for c in self.schema.of_value if c != column).codes
+        order = np.lexsort([table.numbers(column), groups])
+        cuts = np.flatnonzero(np.diff(groups[order])) + 1
+        return any(
+            series.has_trend(np.split(table.numbers(score)[order], cuts), least)
+            for score in self.columns
+        )
+
+
+@dataclass(frozen=True)
+class _Asker:
+    table: Table
+    hints: Hints
+    schema: Schema
+    axes: Axes
+    options: ReadOptions
+
+    @cached_property
+    def scores(self) -> _Scores:
+        return _Scores(self.table, self.hints, self.schema)
+
+    @cached_property
+    def has_seeds(self) -> bool:
+        return self.schema.seed is not None and self.table.varies(self.schema.seed)
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        """With one trial a group no verdict is given, whatever the groups are."""
+        table, schema = self.table, self.schema
+        rows = table.count(schema.of_value) if self.has_seeds else len(table.frame)
+        return table.count(c for c in schema.of_value if c != schema.seed) < rows
+
+    def about_counts(self, unsure: list[str]) -> Doubt | None:
+        """Whole numbers in a row may count steps, repeats or test items."""
+        table, schema, options = self.table, self.schema, self.options
+        for column in (c for c in unsure if c not in table.texts and table.is_whole(c)):
+            count = table.count([column])
+            is_run = count > 2 and np.ptp(table.frame[column].dropna()) < count
+            if count >= series.LONG or (is_run and (count > _LONGEST_GRID or not self.has_seeds)):
+                return self._about_count(column)
+        if options.step_col or options.seed_col or options.at or options.chooses_steps:
+            return None
+        seed, steps = schema.seed, schema.of(Kind.STEP)
+        if seed and self.hints[seed] is Kind.PLACE and self.scores.move_with(seed, 6):
+            asked = "Each list of scores rises or falls from start to end. What are its entries?"
+            return Doubt(asked, (questions.as_repeats(seed, False), questions.as_steps(seed)))
+        if len(steps) == 1 and self._may_count_repeats(steps[0]):
+            if self.has_seeds:
+                raise Unanswered(self._about_count(steps[0]))
+            return self._about_count(steps[0])
+        if table.raw.curves and (doubt := self._about_flat_curves()):
+            raise Unanswered(doubt)
+        return None
+
+    def _may_count_repeats(self, step: str) -> bool:
+        has_several = self.table.count(self.schema.of_value) > self.table.count(
+            c for c in self.schema.of_value if c != step
+        )
+        is_long = self.table.count([step]) > _LONGEST_GRID
+        is_vague = series.may_count_repeats(step) or (is_long and not self.has_seeds)
+        return has_several and is_vague and not self.scores.move_with(step, 3)
+
+    def _about_count(self, column: str) -> Doubt:
+        count = self.table.count([column])
+        flat: list[Answer] = [questions.as_measurements(column, count)] * self.has_seeds
+        flat += [questions.as_repeats(column, self.has_seeds)] * (
+            not (self.has_seeds and self.schema.draw)
+        )
+        steps = questions.as_steps(column)
+        answers = [steps, *flat] if self.scores.move_with(column, 3) else [*flat, steps]
+        return questions.about_axis(self.table, column, *answers, task_first=False)
+
+    def _about_flat_curves(self) -> Doubt | None:
+        """Of a series that is not a learning curve, the last value may say little."""
+        curves, step = self.table.raw.curves, self.table.raw.step_name
+        each = [[it.values for it in some if it] for some in curves.values()]
+        longest = max((len(values) for some in each for values in some), default=0)
+        measures = set(map(names.measure, curves))
+        is_over_time = measures == {None} and not known.TIMES.isdisjoint(names.words(step))
+        is_bare = step == POSITION and longest >= series.LONG and "loss" not in measures
+        if not (is_over_time or (is_bare and not any(map(series.has_trend, each)))):
+            return None
+        asked = f"Each trial has up to {longest:,} values over {quoted(step)}. Which is its score?"
+        return Doubt(asked, (answer("Their mean", last=longest), answer("The last", at="last")))
+
+    def about_tasks(self, unsure: list[str]) -> Doubt | None:
+        """Tasks and rivals cross the seeds alike, and only rivals may be ranked."""
+        table, schema = self.table, self.schema
+        sure = [c for c in schema.of_model if c not in unsure]
+        unsure = [column for column in unsure if not table.determines(sure, column)]
+        if not unsure or not self.has_repeats:
+            return None
+        distances = {column: self.scores.distance([column]) for column in unsure}
+        unsure.sort(key=lambda column: (-distances[column], column))
+        first, tasks = unsure[0], schema.of(Kind.TASK)
+        if self.axes[first] is Evidence.OWN_SEEDS and self.hints[first] is not Kind.NAME:
+            doubt = questions.about_axis(table, first, task_first=False)
+            doubt = replace(doubt, answers=(*doubt.answers, questions.as_unimportant(first)))
+            return doubt if distances[first] >= _APART else None
+        if table.count([*tasks, first]) < table.count(schema.of_model):
+            return questions.about_axes(table, unsure)
+        is_the_model = bool(tasks) and first in table.texts
+        if is_the_model or distances[first] < _APART:
+            return None
+        return questions.about_axis(table, first, task_first=distances[first] > _FAR_APART)
+
+    def about_names(self) -> Doubt | None:
+        """`dqn-lander` and `ddqn-pole` may each be a model and a task."""
+        table = self.table
+        unnamed = (c for c in self.axes if self.hints[c] in (Kind.GROUP, Kind.NAME))
+        for column in unnamed if self.has_repeats and not self.schema.of(Kind.TASK) else ():
+            cuts = halves(table.labels(column)) if column in table.texts else {}
+            for side, other in ("end", "start"), ("start", "end"):
+                parts = {label: getattr(cut, side) for label, cut in cuts.items()}
+                found = sorted(set(parts.values()))
+                if not found or names.are_methods(found):
+                    continue
+                labels = table.frame[column].astype(object).map(parts)
+                if self.scores.distance([column], labels) >= _FAR_APART:
+                    apart = {"task_col": f"{column}_{side}", "model_col": f"{column}_{other}"}
+                    answers = (
+                        answer("Different tasks or conditions", **apart),
+                        answer("Part of a model's name", model_col=column),
+                    )
+                    asked = f"The names in {quoted(column)} {side} with {listed(found, 3)}."
+                    return Doubt(f"{asked} What are those?", answers)
+        return None
