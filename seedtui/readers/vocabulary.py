@@ -165,9 +165,10 @@ TIMES = _set("""
     secs sec ms minutes mins hour hours hrs days latency throughput fps sps created updated started
     ended eta
 """)
-MACHINES = _set(
-    "host hostname machine server node user username author owner device gpu gpus cuda cpu workers mem os"
-)
+MACHINES = _set("""
+    host hostname machine server node user username author owner device gpu gpus cuda cpu workers
+    mem os
+""")
 PATHS = _set("url uri path dir directory folder file filename outdir logdir")
 BOOKKEEPING = (
     MACHINES

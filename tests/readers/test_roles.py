@@ -181,6 +181,9 @@ def test_a_refusal_that_is_a_question_has_its_answers(tmp_path, text, options, f
     assert doubt.answers[0].typed == first
 
 
+WIDE = "Run,MNLI dev acc.,ln_swap,ln_passive,acc[x]\nRun 0,.84,.4,.01,.5\nRun 1,.85,.1,.02,.6\n"
+
+
 def test_shifted_by_name_or_pattern(opened):
     assert "add --held-out 'MNLI dev acc.' --shifted" in notes(opened(WIDE))
     shifted = [pair[1] for pair in pairs(opened(WIDE, shifted=["acc[x]", "LN_*"]))]
