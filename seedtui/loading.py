@@ -22,7 +22,7 @@ from seedtui.readers.options import ReadOptions, flag
 from seedtui.readers.questions import about_ranking
 from seedtui.readers.raw import free_name
 from seedtui.readers.schema import Reading, Schema
-from seedtui.store.manifest import read_manifest
+from seedtui.store.manifest import is_same_experiment, read_manifest
 from seedtui.wording import listed
 
 Loadable = str | os.PathLike[str] | pd.DataFrame | Scores
@@ -247,11 +247,8 @@ def _standard_input() -> bytes:
 
 def _are_alike(runs: Sequence[Path]) -> bool:
     """Whether the runs could be one, with the same settings and data."""
-    identities = [
-        (found.pipeline, found.settings, {role: one.checksum for role, one in found.inputs.items()})
-        for found in map(read_manifest, runs)
-    ]
-    return all(identity == identities[0] for identity in identities)
+    first, *others = map(read_manifest, runs)
+    return all(is_same_experiment(first, other) for other in others)
 
 
 def _stamp(path: Path) -> Hashable:

@@ -55,6 +55,7 @@ def sweep(  # type: ignore[misc]
     margin: float | None = None,
     metric: str | None = None,
     dry_run: bool = False,
+    accept_changes: bool = False,
 ) -> Report | list[str]:
     """Call `fn(seed, draw)` for each seed and draw, store the trials, and report on them.
 
@@ -79,6 +80,8 @@ def sweep(  # type: ignore[misc]
         margin: The largest difference that would not matter.
         metric: The score that decides; by default the one that leads the report.
         dry_run: Run nothing, and return the calls that are still to be made, as text.
+        accept_changes: Add to the run in `out` although the function, or the code or data that
+            it uses, has changed. The report then says which trials came from which version.
 
     Raises:
         SeedtuiError: The request is not valid, or no trial finished.
@@ -100,15 +103,17 @@ def sweep(  # type: ignore[misc]
     )
     pipeline = FunctionPipeline.of(fn, grid)
     plan = plan_for(grid, until_settled, baseline, margin, metric)
-    options = SweepOptions(jobs, scheduler, executor, retry_failed, repeat_check, plan)
+    options = SweepOptions(
+        jobs, scheduler, executor, retry_failed, repeat_check, plan, accept_changes
+    )
     folder = None if out is None else Path(out).expanduser()
     if dry_run:
         whole, keys = trials_to_run(pipeline, grid, folder, options)
         return [pipeline.call(key, whole) for key in keys]
 
     with Sweep(pipeline, grid, folder, options) as running, progress_line() as show:
-        for change in running.drift:
-            warnings.warn(change, stacklevel=2)
+        for words in filter(None, [running.repeats, *running.drift]):
+            warnings.warn(words, stacklevel=2)
         state = running.run(lambda progress: show(progress.stage, progress.words))
     if not state.finished:
         raise SeedtuiError(

@@ -32,7 +32,7 @@ MAY_IMPORT = {
     "present": {"analysis", "claims"},
     "render": {"analysis", "claims", "present"},
     "pipelines": {"measures", "readers"},
-    "runner": {"analysis", "pipelines", "store"},
+    "runner": {"analysis", "pipelines", "prepare", "readers", "store"},
     "loading": {"prepare", "readers", "store"},
 }
 

@@ -1,9 +1,13 @@
 """What a pipeline hands to the store: trials, and the arrays that go with them."""
 
+import functools
+import hashlib
 import math
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -13,11 +17,16 @@ from seedtui.data.models import Model
 from seedtui.errors import SeedtuiError
 
 MAX_SETTINGS = 100_000
+TOLD_TO_STOP = "told to stop before it finished"
+"""The reason of a failed trial that the next sweep runs again unasked."""
+WORKING_FOLDER = "working folder"
+"""The role of the input from which a run's named files are found."""
 
 Arrays = Mapping[str, NDArray[Any]]
 Curve = tuple[NDArray[Any], NDArray[Any]]
 """Steps, which rise, and a value at each."""
 Fact = str | int | float | bool
+Stamp = tuple[int, int, int]
 
 
 class TrialKey(NamedTuple):
@@ -117,7 +126,46 @@ class Input:
     """Of the data as read, so that saving the same table another way changes nothing."""
     path: str | None = None
     is_code: bool = False
-    """The user's code may be mended in the middle of a run, which then says so. Data may not."""
+    """A change to it can be accepted. One to a table cannot, since stored splits name its rows."""
+    left_as: str | None = None
+    """The checksum after the last sweep, for a function that changes its own variables."""
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    """A file that the user's command or function names, as the run's trials found it."""
+
+    checksum: str
+    is_read: bool = True
+    """False while it may be one that the trials write."""
+
+    def differs_from(self, path: Path) -> bool:
+        return self.is_read and checksum_of(path) != self.checksum
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """A value that changes whenever the file is written, or None if it is no ordinary file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    is_file = stat.S_ISREG(status.st_mode)
+    return (status.st_ctime_ns, status.st_ino, status.st_size) if is_file else None
+
+
+def checksum_of(path: Path) -> str:
+    """A file's SHA-256, or "" if it cannot be read. It is read again only once it is written."""
+    stamp = stamp_of(path)
+    return _checksum(path, stamp) if stamp else ""
+
+
+@functools.lru_cache(maxsize=4096)
+def _checksum(path: Path, stamp: Stamp) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
 
 
 def _distinct(names: Iterable[str], what: str) -> tuple[str, ...]:

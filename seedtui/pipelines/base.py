@@ -43,6 +43,10 @@ class Job:
     keys: Sequence[TrialKey]
     function: Callable[..., JobResult]
     arguments: tuple[Any, ...]
+    files: Sequence[Path] = ()
+    """The user's files that it may read. The run is refused once one of them changes."""
+    out: str | None = None
+    """Its folder inside the run. What an earlier attempt left there is moved aside first."""
 
 
 @dataclass(frozen=True)

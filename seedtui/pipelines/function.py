@@ -14,15 +14,16 @@ import numpy as np
 
 from seedtui.data.ids import NO_ID
 from seedtui.data.models import Model
-from seedtui.data.trials import Grid, Input, Trial, TrialKey
+from seedtui.data.trials import WORKING_FOLDER, Grid, Input, Trial, TrialKey
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context, Cost, Job, JobResult, Workers
-from seedtui.pipelines.fingerprint import fingerprint
+from seedtui.pipelines.fingerprint import Fingerprint
 from seedtui.pipelines.reported import ReportsItsOwnScores, as_number, result_from
 
 Function = Callable[..., Any]
 
 _ROLE = "The function"
+_DATA_ROLE = "the function's data or classes"
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "tensorflow", "jax", "xgboost")
 
 
@@ -75,7 +76,12 @@ class FunctionPipeline(ReportsItsOwnScores):
         return {"function": self.address, "params": self.params or None}
 
     def inputs(self) -> Mapping[str, Input]:
-        return {_ROLE: Input(fingerprint(self.function), self.root, is_code=True)}
+        found = Fingerprint(self.function)
+        return {
+            _ROLE: Input(found.of_source, self.root, is_code=True),
+            _DATA_ROLE: Input(found.of_data, is_code=True),
+            **({WORKING_FOLDER: Input("", self.root)} if self.root else {}),
+        }
 
     def libraries(self) -> Sequence[str]:
         return _LIBRARIES
@@ -96,8 +102,9 @@ class FunctionPipeline(ReportsItsOwnScores):
 
     def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterator[Job]:
         function = context.share(self.function)  # It may close over a whole data set.
+        files = Fingerprint(self.function).files
         for key in missing:
-            yield Job([key], _run_trial, (function, key, context.grid.model(key.model)))
+            yield Job([key], _run_trial, (function, key, context.grid.model(key.model)), files)
 
 
 def spelling(value: Any) -> str:

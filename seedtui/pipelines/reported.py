@@ -14,6 +14,7 @@ from seedtui.readers import roles_from_names
 from seedtui.readers.logs.objects import leaves
 from seedtui.readers.names import Kind, kind
 from seedtui.readers.numbers import numeral
+from seedtui.readers.pairing import leading_first
 from seedtui.wording import all_quoted, quoted
 
 MAX_SCORES = 2000
@@ -24,7 +25,8 @@ class ReportsItsOwnScores:
     """The part of a `Pipeline` for code that we cannot see into: only names tell the roles."""
 
     def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
-        return roles_from_names(metrics)
+        ranked = leading_first(metrics, doubtful=(), scarce=(), stated=(), finals=())
+        return roles_from_names(ranked, are_ranked=True)
 
     def design(self, grid: Grid) -> Design:
         return Design()

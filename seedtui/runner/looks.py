@@ -1,17 +1,20 @@
 """A sweep that stops early: making its plan, and taking the looks that are due."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 
+from seedtui.data.models import model_id
 from seedtui.data.plan import FEWEST_SEEDS, Plan
 from seedtui.data.roles import Roles
+from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS
 from seedtui.data.trials import Grid, TrialKey
 from seedtui.errors import SeedtuiError
-from seedtui.store.journal import StoredTrial
+from seedtui.store.reading import read_run, read_trials
 
 
 def plan_for(
@@ -54,14 +57,34 @@ def with_metric(plan: Plan, roles: Roles) -> Plan:
     return replace(plan, metric=metric)
 
 
-def with_looks(plan: Plan, grid: Grid, entries: Mapping[TrialKey, StoredTrial]) -> Plan:
+def stopped_short(run: Path) -> set[TrialKey]:
+    """The trials that are stored as finished, but whose logs clearly end too soon."""
+    finished = {key: it for key, it in read_trials(run)[1].items() if it.reason is None}
+    if not any(trial.curves for trial in finished.values()):
+        return set()
+    from seedtui.prepare.finishing import judged
+    from seedtui.readers.options import ReadOptions
+
+    scores, _ = judged(read_run(run), ReadOptions())
+    if all(note.code != "stopped_short" for note in scores.notes):
+        return set()
+    rows = scores.table.loc[scores.table[STATUS] != FINISHED, [MODEL, DRAW, SEED]]
+    short = set(rows.astype(str).itertuples(index=False, name=None))
+    return {
+        it for it in finished if (model_id(it.model, it.task), str(it.draw), str(it.seed)) in short
+    }
+
+
+def with_looks(plan: Plan, grid: Grid, run: Path) -> Plan:
     """Every look is taken afresh, so a resumed or retried run decides as an unbroken one does."""
     from seedtui.analysis.stopping import take_looks
+
+    entries, short = read_trials(run)[1], stopped_short(run)
 
     def scores(model: str, task: str) -> Sequence[float | None]:
         keys = (TrialKey(model, grid.draws[0], seed, task) for seed in plan.seeds)
         ran = takewhile(entries.__contains__, keys)
-        return [entries[key].scores.get(plan.metric) for key in ran]
+        return [None if key in short else entries[key].scores.get(plan.metric) for key in ran]
 
     looks = [
         look

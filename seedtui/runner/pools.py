@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr, suppress
 from importlib import metadata
+from types import FrameType
 from typing import Any, TypeVar
 
 from seedtui import __version__
@@ -86,8 +87,30 @@ class _Caller(Pool):
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         future: Future[Any] = Future()
-        future.set_result(attempt(function, *arguments))
+        with _ctrl_c_raised_again():
+            future.set_result(attempt(function, *arguments))
         return future
+
+
+@contextmanager
+def _ctrl_c_raised_again() -> Iterator[None]:
+    """Training loops often catch Ctrl-C and return the scores so far, which must not be stored."""
+    usual, presses = signal.getsignal(signal.SIGINT), []
+    if not callable(usual) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def press(number: int, frame: FrameType | None) -> None:
+        presses.append(number)
+        usual(number, frame)
+
+    signal.signal(signal.SIGINT, press)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if presses:
+        raise KeyboardInterrupt
 
 
 class Threads(Pool):

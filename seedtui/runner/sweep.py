@@ -1,29 +1,31 @@
 """One sweep: bring a run's folder up to its grid."""
 
+import shlex
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from seedtui.data.notes import Note, caution
 from seedtui.data.plan import Plan
 from seedtui.data.scores import LOG, Scores
-from seedtui.data.trials import Grid, Trial, TrialKey
+from seedtui.data.trials import TOLD_TO_STOP, Grid, Trial, TrialKey
 from seedtui.pipelines.base import Job, JobResult, Pipeline, Stopped
 from seedtui.runner.attempt import Failure
 from seedtui.runner.budget import check_budget
 from seedtui.runner.dispatch import Call, Dispatcher
 from seedtui.runner.limits import usable_cores
-from seedtui.runner.looks import due, with_looks, with_metric
+from seedtui.runner.looks import due, stopped_short, with_looks, with_metric
 from seedtui.runner.pools import Pool, installed_versions, local_pool
 from seedtui.runner.progress import Pace, Progress
 from seedtui.runner.repeat import compare_repeat
 from seedtui.runner.state import RunState
-from seedtui.store.continuing import continued
+from seedtui.runner.watching import FileWatch, Sighting
+from seedtui.store.continuing import continued, stored_twin
 from seedtui.store.folders import DEFAULT_PARENT
 from seedtui.store.manifest import Manifest
 from seedtui.store.reading import read_run, read_trials
@@ -42,18 +44,28 @@ class SweepOptions:
     retry_failed: bool = False
     repeat_check: bool = False
     plan: Plan | None = None
+    accept_changes: bool = False
+    rerun_short: bool = False
+    """Also run the trials that exited normally, but whose logs end too soon."""
+
+    def runs_again(self, reason: str | None) -> bool:
+        """Whether a stored trial is to be run, given why it failed, or None if it finished."""
+        return reason == TOLD_TO_STOP or (reason is not None and self.retry_failed)
 
 
 def trials_to_run(
     pipeline: Pipeline, grid: Grid, out: Path | None, options: SweepOptions
 ) -> tuple[Grid, list[TrialKey]]:
     """The run's whole grid, and the most that a sweep would run of it. Nothing is written."""
-    manifest, entries, _ = continued(out, _manifest_of(pipeline, grid, options))
-    ran = {
-        key for key, entry in entries.items() if entry.reason is None or not options.retry_failed
-    }
-    ran |= manifest.spared
-    return manifest.grid, [key for key in manifest.grid if key not in ran]
+    run = continued(out, _manifest_of(pipeline, grid, options), options.accept_changes)
+    ran = {key for key, entry in run.entries.items() if not options.runs_again(entry.reason)}
+    ran |= run.manifest.spared
+    return run.manifest.grid, [key for key in run.manifest.grid if key not in ran]
+
+
+class _Started(NamedTuple):
+    job: Job
+    seen: dict[str, Sighting]
 
 
 class Sweep:
@@ -69,13 +81,15 @@ class Sweep:
         """The latest, for another thread to read."""
 
         asked = _manifest_of(pipeline, grid, self._options)
-        manifest, entries, _ = continued(out, asked)
-        whole, finished = manifest.grid, sum(entry.reason is None for entry in entries.values())
+        manifest, entries, _ = continued(out, asked, self._options.accept_changes)
+        whole = manifest.grid
+        self.repeats = None if entries else _words_on_twin(asked)
+        """Words for the user, if a run under runs/ already holds some of these trials."""
         self._workers = pipeline.workers(whole)
         with ExitStack() as resources:
             self._pool = _open_pool(pipeline, whole, self._options)
             resources.callback(self._pool.close)
-            ran = finished if self._options.retry_failed else len(entries)
+            ran = sum(not self._options.runs_again(entry.reason) for entry in entries.values())
             check_budget(
                 pipeline.cost(whole),
                 trials=len(whole),
@@ -83,9 +97,10 @@ class Sweep:
                 local_workers=min(self._pool.size, len(whole)) if self._pool.is_local else 0,
                 out=out or DEFAULT_PARENT,
             )
-            self._writer = RunWriter(out, asked)
+            self._writer = RunWriter(out, asked, self._options.accept_changes)
             resources.callback(self._writer.close)
             self._writer.update(self._described())
+            self._watch = FileWatch(self._writer)
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -112,7 +127,16 @@ class Sweep:
         failures = list(self._writer.failed.values())
         counts = Counter(reason for reason, _ in failures)
         reason, log = max(failures, key=lambda failure: counts[failure[0]], default=("", ""))
-        return RunState(finished, failed, missing, spared, reason, log, self._gave_up)
+        return RunState(
+            finished,
+            failed,
+            missing,
+            spared,
+            reason,
+            log,
+            self._gave_up,
+            self._writer.has_set_aside,
+        )
 
     @property
     def ending(self) -> str:
@@ -120,7 +144,7 @@ class Sweep:
 
     @property
     def drift(self) -> list[Note]:
-        """What has changed since the run's trials finished: a library, or the user's code."""
+        """The libraries that have changed since the run's trials finished."""
         return self._writer.drift
 
     def run(self, on_progress: Callable[[Progress], None] = lambda _: None) -> RunState:
@@ -140,7 +164,8 @@ class Sweep:
         except Stopped:
             pass
         finally:
-            self.close()
+            with closing(self):
+                self._record_what_the_function_left()
         return self.state
 
     def stop(self) -> None:
@@ -157,7 +182,11 @@ class Sweep:
     def _rounds(self) -> Iterator[list[TrialKey]]:
         """The trials to run: all at once, or with a plan, as far as each look in turn."""
         writer, grid = self._writer, self._writer.manifest.grid
-        again = set(writer.failed) if self._options.retry_failed else set()
+        if self._options.rerun_short:
+            writer.append(
+                [Trial(key, reason=TOLD_TO_STOP) for key in sorted(stopped_short(writer.root))]
+            )
+        again = {key for key, (why, _) in writer.failed.items() if self._options.runs_again(why)}
 
         def waiting() -> Iterator[TrialKey]:
             unfinished = (key for key in grid if key not in writer.finished)
@@ -169,7 +198,7 @@ class Sweep:
         yield [key for key in waiting() if key in again]
         again.clear()
         while plan := writer.manifest.design.plan:
-            plan = with_looks(plan, grid, read_trials(writer.root)[1])
+            plan = with_looks(plan, grid, writer.root)
             writer.update(writer.manifest.with_plan(plan))
             if not (keys := due(plan, grid, waiting())):
                 return
@@ -187,9 +216,10 @@ class Sweep:
             left = pace.seconds_for(total - before - done)
             return Progress(dispatcher.stage_words, before + done, total, len(writer.failed), left)
 
-        def collect(job: Job, result: JobResult | Failure) -> None:
+        def collect(started: _Started, outcome: JobResult | Failure) -> None:
             nonlocal done
-            self._store(_failed(job, result) if isinstance(result, Failure) else result)
+            job, result = started.job, self._checked(started, outcome)
+            self._store(result)
             if (plan := writer.manifest.design.plan) and plan.metric:
                 dispatcher.stage_words = f"Running trials until {plan.metric} is settled"
             done += len(job.keys)
@@ -206,8 +236,8 @@ class Sweep:
         key = min(self._writer.finished)
         dispatcher.folder = None  # The repeat must not touch what the trial left in the run.
 
-        def collect(job: Job, result: JobResult | Failure) -> None:
-            again = (_failed(job, result) if isinstance(result, Failure) else result).trials[0]
+        def collect(started: _Started, outcome: JobResult | Failure) -> None:
+            again = self._checked(started, outcome).trials[0]
             note = compare_repeat(read_trials(self._writer.root)[1][key].scores, again)
             self._writer.remark(note, topic="repeat")
 
@@ -216,9 +246,32 @@ class Sweep:
 
     def _calls(
         self, keys: Sequence[TrialKey], dispatcher: Dispatcher
-    ) -> Iterator[tuple[Job, Call]]:
+    ) -> Iterator[tuple[_Started, Call]]:
         for job in self._pipeline.jobs(keys, dispatcher):
-            yield job, (job.function, job.arguments)
+            seen = self._watch.before(job.files)
+            if job.out and self._writer.finished.isdisjoint(job.keys):
+                self._writer.set_aside(job.out)
+            yield _Started(job, seen), (job.function, job.arguments)
+
+    def _checked(self, started: _Started, outcome: JobResult | Failure) -> JobResult:
+        """A job's result, unless its files were edited while it ran."""
+        if isinstance(outcome, Failure):
+            facts = {LOG: outcome.log} if outcome.log else {}
+            keys = started.job.keys
+            return JobResult([Trial(key, facts=facts, reason=outcome.reason) for key in keys])
+        if any(trial.reason is None for trial in outcome.trials):
+            self._watch.after(started.seen)
+        return outcome
+
+    def _record_what_the_function_left(self) -> None:
+        """A function may count its calls or fill a cache, which is no edit by the user."""
+        if self._workers == "caller":
+            manifest, now = self._writer.manifest, self._pipeline.inputs()
+            inputs = {
+                role: replace(found, left_as=now.get(role, found).checksum)
+                for role, found in manifest.inputs.items()
+            }
+            self._writer.update(replace(manifest, inputs=inputs))
 
     def _store(self, result: JobResult) -> None:
         writer = self._writer
@@ -283,6 +336,11 @@ def _manifest_of(pipeline: Pipeline, grid: Grid, options: SweepOptions) -> Manif
     return Manifest(pipeline.name, settings, inputs, versions, grid, roles).with_plan(options.plan)
 
 
-def _failed(job: Job, failure: Failure) -> JobResult:
-    facts = {LOG: failure.log} if failure.log else {}
-    return JobResult([Trial(key, facts=facts, reason=failure.reason) for key in job.keys])
+def _words_on_twin(asked: Manifest) -> str | None:
+    if (twin := stored_twin(asked)) is None:
+        return None
+    folder, count = twin
+    return (
+        f"This sweep repeats {folder}, which already holds {count:,} of its {len(asked.grid):,} "
+        f"trials. To reuse them, stop and give --out {shlex.quote(str(folder))}"
+    )

@@ -1,35 +1,40 @@
-"""What a sweep makes of the run that is already in its folder."""
+"""Decides whether a sweep may add to a stored run: it must be the same experiment."""
 
 import hashlib
 import json
 from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from seedtui.data.ids import NO_ID, format_ids
 from seedtui.data.notes import Note, caution
-from seedtui.data.trials import TrialKey
+from seedtui.data.secrets import without_secrets
+from seedtui.data.trials import Input, NamedFile, TrialKey, checksum_of
 from seedtui.errors import SeedtuiError
-from seedtui.store.folders import is_run
+from seedtui.store.folders import DEFAULT_PARENT, is_run, runs_under
 from seedtui.store.journal import StoredTrial
-from seedtui.store.manifest import Manifest, shown
+from seedtui.store.manifest import Manifest, read_manifest, shown
 from seedtui.store.reading import read_trials
+from seedtui.wording import listed
 
 _MAY_CHANGE = {("timeout",)}
 """Settings that change no finished trial's scores."""
+_PREFIXES = {"plan": "the planned ", "variants": "the variant "}
 
 
 class Continued(NamedTuple):
     manifest: Manifest
     entries: dict[TrialKey, StoredTrial]
     drift: list[Note]
-    """Changes that are allowed, but that a reader of the scores should know of."""
+    """A note for each library that has another version now."""
 
 
-def continued(folder: Path | None, asked: Manifest) -> Continued:
-    """Another sweep is refused, unless none of its trials finished. Then `asked` takes its place,
-    and the manifest that comes back is `asked` itself.
+def continued(folder: Path | None, asked: Manifest, accept_changes: bool = False) -> Continued:
+    """The run in `folder`, grown by what is `asked`. Raises if it is another experiment.
+
+    If it is another, but none of its trials finished, the manifest returned is `asked` itself.
     """
     if folder is None or not is_run(folder):
         return Continued(asked, {}, [])
@@ -43,16 +48,39 @@ def continued(folder: Path | None, asked: Manifest) -> Continued:
             f"{folder} holds another sweep: {'; '.join(differences)}. "
             "Use the same settings to continue it, or choose another --out."
         )
-    drift = [*version_drift(stored.versions, asked.versions), *_code_drift(stored, asked)]
-    drift = drift if has_finished else []
     plan = stored.design.plan
     manifest = replace(
         asked.with_plan(plan if plan and plan.metric in scores else asked.design.plan),
         grid=stored.grid.grown_by(asked.grid),
-        versions={**asked.versions, **(stored.versions if has_finished else {})},
+        remarks=stored.remarks,
+    )
+    if not has_finished:
+        return Continued(manifest, entries, [])
+    changed = _changed(stored, asked)
+    if changed and not accept_changes:
+        raise SeedtuiError(
+            f"{listed(changed)} changed after trials in {folder} had finished, so more trials "
+            "would mix two experiments. Undo the change, or choose another --out. If it changes "
+            "no score, add --accept-changes (in Python, accept_changes=True)."
+        )
+    drift = list(version_drift(stored.versions, asked.versions))
+    manifest = replace(
+        _with_code_of(stored, manifest, changed),
+        versions={**asked.versions, **stored.versions},
         remarks={**stored.remarks, **{topic_of(note): note for note in drift}},
     )
     return Continued(manifest, entries, drift)
+
+
+def stored_twin(asked: Manifest) -> tuple[Path, int] | None:
+    """The latest run under runs/ that has finished some of the trials asked for, and how many."""
+    for folder in runs_under(DEFAULT_PARENT):
+        with suppress(SeedtuiError):
+            if not any(_differences(read_manifest(folder), asked, ())):
+                entries = continued(folder, asked).entries
+                if count := sum(key in entries and not entries[key].reason for key in asked.grid):
+                    return folder, count
+    return None
 
 
 def version_drift(begun: Mapping[str, str], now: Mapping[str, str]) -> Iterator[Note]:
@@ -66,41 +94,61 @@ def topic_of(note: Note) -> str:
     return hashlib.sha256(note.encode(errors="replace")).hexdigest()[:12]
 
 
-def _code_drift(stored: Manifest, asked: Manifest) -> Iterator[Note]:
+def _changed(stored: Manifest, asked: Manifest) -> list[str]:
+    """The names of the code and files that are no longer as the stored trials found them."""
+    working = asked.working_folder
+    code = (
+        role
+        for role, found in stored.inputs.items()
+        if asked.inputs.get(role, found).checksum not in (found.checksum, found.left_as)
+    )
+    return [*code, *(name for name, it in stored.files.items() if it.differs_from(working / name))]
+
+
+def _with_code_of(stored: Manifest, manifest: Manifest, changed: list[str]) -> Manifest:
+    """Carry over the stored checksums. Those that have `changed` begin a new version."""
+    inputs = dict(manifest.inputs)
     for role, found in stored.inputs.items():
-        if found.is_code and asked.inputs.get(role, found).checksum != found.checksum:
-            yield caution(
-                "code_changed",
-                f"{role} changed after trials had finished. They keep the scores of the earlier "
-                "code; for new ones, sweep into a new folder.",
-            )
+        if found.is_code and role not in changed:
+            inputs[role] = replace(found, path=inputs[role].path if role in inputs else None)
+    working = manifest.working_folder
+    renewed = {
+        name: NamedFile(checksum_of(working / name)) for name in stored.files.keys() & changed
+    }
+    changes = (*stored.changes, tuple(changed)) if changed else stored.changes
+    return replace(manifest, inputs=inputs, files={**stored.files, **renewed}, changes=changes)
 
 
 def _differences(stored: Manifest, asked: Manifest, scores: Container[str]) -> Iterator[str]:
     if stored.pipeline != asked.pipeline:
         yield f"it is a {stored.pipeline} run, not a {asked.pipeline} run"
         return
-    there, here = (_flattened({**it.settings, "plan": _fixed(it)}) for it in (stored, asked))
+    yield from _other_settings(stored, asked, scores)
+    for role in {**stored.inputs, **asked.inputs}:
+        before, now = (it.inputs.get(role, Input("")) for it in (stored, asked))
+        if before.checksum != now.checksum and not (before.is_code or now.is_code):
+            name = f", {Path(now.path).name}," if now.path else ""
+            yield f"its {role.replace('_', ' ')}{name} held other data"
+    for axis in "models", "tasks":
+        is_named, to_be = (NO_ID not in getattr(it.grid, axis) for it in (stored, asked))
+        if is_named != to_be:
+            yield f"its {axis} are {'' if is_named else 'not '}named"
+
+
+def _other_settings(stored: Manifest, asked: Manifest, scores: Container[str]) -> Iterator[str]:
+    there, here = (
+        _flattened({**without_secrets(it.settings), "plan": _fixed(it)}) for it in (stored, asked)
+    )
     if ("plan",) in there.keys() ^ here.keys():
         yield f"it was begun {'with' if stored.design.plan else 'without'} --until-settled"
         return
     if there.get(metric := ("plan", "metric")) not in scores or not here[metric]:
         there[metric] = here[metric] = None  # It was mistyped there, or is left open here.
     for name in there | here:
-        if there.get(name) != here.get(name) and name not in _MAY_CHANGE:
-            words = f"{'the planned ' * (name[0] == 'plan')}{name[-1].replace('_', ' ')}"
+        is_new_variant = name[0] == "variants" and name not in there
+        if there.get(name) != here.get(name) and name not in _MAY_CHANGE and not is_new_variant:
+            words = _PREFIXES.get(name[0], "") + name[-1].replace("_", " ")
             yield f"{words} is {shown(there.get(name))} there and {shown(here.get(name))} here"
-    before, now = (
-        {role: found.checksum for role, found in manifest.inputs.items() if not found.is_code}
-        for manifest in (stored, asked)
-    )
-    for role in before | now:
-        if before.get(role) != now.get(role):
-            yield f"its {role.replace('_', ' ')} held other data"
-    for axis in "models", "tasks":
-        is_named, to_be = (NO_ID not in getattr(it.grid, axis) for it in (stored, asked))
-        if is_named != to_be:
-            yield f"its {axis} are {'' if is_named else 'not '}named"
 
 
 def _fixed(manifest: Manifest) -> dict[str, Any] | None:

@@ -16,6 +16,7 @@ MANIFEST = "run.json"
 TRIALS = "trials.jsonl"
 CURVES = "curves.f64"
 ARRAYS = "arrays"
+EARLIER = "earlier"
 DRAFT_SUFFIX = ".draft"
 
 DEFAULT_PARENT = Path("runs")

@@ -30,9 +30,13 @@ class StoredTrial(NamedTuple):
     reason: str | None
     place: ArrayPlace | None
     curves: CurvePlaces | None
+    version: int
+    """Of the user's code and data, from 1."""
 
 
-def line_of(trial: Trial, place: ArrayPlace | None, curves: CurvePlaces | None) -> bytes:
+def line_of(
+    trial: Trial, place: ArrayPlace | None, curves: CurvePlaces | None, version: int
+) -> bytes:
     model, draw, seed, task = trial.key
     names = {"task": task, "model": model}
     record: dict[str, Any] = {axis: name for axis, name in names.items() if name != NO_ID}
@@ -42,6 +46,8 @@ def line_of(trial: Trial, place: ArrayPlace | None, curves: CurvePlaces | None) 
         record |= {"status": FINISHED, "scores": scores}
     else:
         record |= {"status": FAILED, "reason": trial.reason}
+    if version > 1:
+        record["version"] = version
     if trial.facts:
         record["facts"] = {name: _strict(fact) for name, fact in trial.facts.items()}
     if place is not None:
@@ -104,7 +110,9 @@ def _parse(number: int, record: dict[str, Any]) -> StoredTrial:
     ):
         raise TypeError
     reason = None if finished else str(record["reason"])
-    return StoredTrial(number, key, scores, facts, reason, place, curves)
+    return StoredTrial(
+        number, key, scores, facts, reason, place, curves, int(record.get("version", 1))
+    )
 
 
 def _strict(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """`run.json`: what a run is, which trials it should hold, and the roles of their scores."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -13,7 +14,8 @@ from seedtui.data.notes import Note, Severity
 from seedtui.data.plan import Decision, Look, Plan
 from seedtui.data.roles import PAIR_KINDS, Direction, Metric, Pair, Roles
 from seedtui.data.scores import RESERVED_COLUMNS
-from seedtui.data.trials import Grid, Input, TrialKey
+from seedtui.data.secrets import without_secrets
+from seedtui.data.trials import WORKING_FOLDER, Grid, Input, NamedFile, TrialKey
 from seedtui.errors import SeedtuiError
 from seedtui.store.folders import MANIFEST, replacing
 from seedtui.store.format_1 import upgraded
@@ -38,6 +40,15 @@ class Manifest:
     """The pipeline's. Each sweep writes them afresh."""
     remarks: Mapping[str, Note] = field(default_factory=dict)
     """Notes on what happened in a sweep, by topic. They outlast it."""
+    files: Mapping[str, NamedFile] = field(default_factory=dict)
+    """By their path from the working folder."""
+    changes: tuple[tuple[str, ...], ...] = ()
+    """For each version of the code and data after the first, the names of what had changed."""
+
+    @property
+    def working_folder(self) -> Path:
+        found = self.inputs.get(WORKING_FOLDER)
+        return Path(found.path if found and found.path else ".").resolve()
 
     @property
     def spared(self) -> set[TrialKey]:
@@ -45,6 +56,17 @@ class Manifest:
 
     def with_plan(self, plan: Plan | None) -> "Manifest":
         return replace(self, design=replace(self.design, plan=plan))
+
+
+def is_same_experiment(one: Manifest, other: Manifest) -> bool:
+    """Whether two runs have the same settings, and agree on each input that both record."""
+    ours, theirs = (
+        {name: it.checksum for name, it in run.inputs.items()}
+        | {name: it.checksum for name, it in run.files.items() if it.is_read}
+        for run in (one, other)
+    )
+    is_same_data = all(ours[name] == theirs[name] for name in ours.keys() & theirs.keys())
+    return is_same_data and (one.pipeline, one.settings) == (other.pipeline, other.settings)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -61,8 +83,10 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         "made_by": "seedtui",
         "format": FORMAT,
         "pipeline": manifest.pipeline,
-        "settings": manifest.settings,
+        "settings": without_secrets(manifest.settings),
         "inputs": {role: asdict(found) for role, found in manifest.inputs.items()},
+        "files": {name: asdict(file) for name, file in manifest.files.items()},
+        "changes": manifest.changes,
         "versions": manifest.versions,
         "tasks": grid.tasks,
         "models": grid.models,
@@ -88,7 +112,7 @@ def read_manifest(folder: Path) -> Manifest:
         content = _checked(json.loads(path.read_bytes()), dict)
         version = _checked(content["format"], int)
         if version <= FORMAT:
-            return _parse(upgraded(content) if version == 1 else content)
+            return _parse(_with_files(upgraded(content) if version == 1 else content, folder))
     except OSError as error:
         raise damaged(path, error.strerror or "it cannot be read") from error
     except KeyError as error:
@@ -103,6 +127,21 @@ def read_manifest(folder: Path) -> Manifest:
 
 def damaged(path: Path, cause: str, fix: str = "Restore it from a copy") -> SeedtuiError:
     return SeedtuiError(f"{path} is damaged: {cause}. {fix}, or sweep again into a new folder.")
+
+
+def _with_files(content: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A manifest with no `files` lists a command's scripts among its inputs. Move them over."""
+    if "files" in content or WORKING_FOLDER not in content["inputs"]:
+        return content
+    inputs, files = {}, {}
+    working = folder.resolve() / content["inputs"][WORKING_FOLDER]["path"]
+    for role, found in content["inputs"].items():
+        if found.get("is_code"):
+            name = os.path.relpath(folder.resolve() / found["path"], working)
+            files[name] = {"checksum": found["checksum"], "is_read": True}
+        else:
+            inputs[role] = found
+    return content | {"inputs": inputs, "files": files}
 
 
 def _parse(content: dict[str, Any]) -> Manifest:
@@ -121,7 +160,7 @@ def _parse(content: dict[str, Any]) -> Manifest:
         raise ValueError(f"it lists {len(grid):,} trials, and a run holds 1 to {MAX_TRIALS:,}")
     return Manifest(
         pipeline=_text(content["pipeline"]),
-        settings=_checked(content["settings"], dict),
+        settings=without_secrets(_checked(content["settings"], dict)),
         inputs=_values(content["inputs"], _parse_input),
         versions=_values(content["versions"], _text),
         grid=grid,
@@ -129,6 +168,11 @@ def _parse(content: dict[str, Any]) -> Manifest:
         design=_parse_design(_checked(content["design"], dict), grid),
         notes=_each(content["notes"], _parse_note),
         remarks=_values(content["remarks"], _parse_note),
+        files=_values(
+            content.get("files", {}),
+            lambda it: NamedFile(_text(it["checksum"]), _checked(it["is_read"], bool)),
+        ),
+        changes=_each(content.get("changes", []), lambda names: _each(names, _text)),
     )
 
 
@@ -196,6 +240,7 @@ def _parse_input(content: dict[str, Any]) -> Input:
         _text(content["checksum"]),
         None if path is None else _text(path),
         bool(content.get("is_code")),
+        content.get("left_as"),
     )
 
 

@@ -2,9 +2,9 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from operator import contains
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from seedtui.data.arrays import draw_bundle, task_bundle
-from seedtui.data.ids import NO_ID, natural_key
+from seedtui.data.ids import NO_ID, format_ids, natural_key
 from seedtui.data.models import model_id
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.roles import Metric, Roles
@@ -30,12 +30,15 @@ from seedtui.data.scores import (
     TASK,
     Scores,
 )
-from seedtui.data.trials import TrialKey
+from seedtui.data.trials import TOLD_TO_STOP, Grid, TrialKey
 from seedtui.store.arrays import StoredArrays
 from seedtui.store.curves import read_curves
 from seedtui.store.folders import CURVES
 from seedtui.store.journal import StoredTrial, bad_line, entries, read_journal
 from seedtui.store.manifest import Manifest, read_manifest
+from seedtui.wording import counted, listed
+
+_VERSION = "input_version"
 
 
 def read_run(folder: Path) -> Scores:
@@ -71,6 +74,8 @@ def read_run(folder: Path) -> Scores:
             scores[name][row] = score
         for name, fact in entry.facts.items():
             facts[name][row] = fact
+        if manifest.changes:
+            facts[_VERSION][row] = entry.version
         if entry.place is not None:
             places[model_id(key.model, key.task), str(draw_ids[key.draw]), str(key.seed)] = (
                 entry.place
@@ -95,6 +100,7 @@ def read_run(folder: Path) -> Scores:
     spared = manifest.spared - latest.keys()
     notes = [
         *_unfinished(folder, manifest, len(latest), size - len(spared)),
+        *_mixed_versions(manifest, latest.values()),
         *manifest.notes,
         *sorted(manifest.remarks.values(), key=natural_key),
     ]
@@ -133,7 +139,8 @@ def read_trials(folder: Path) -> tuple[Manifest, dict[TrialKey, StoredTrial]]:
         if not all(map(contains, listed, entry.key)):
             raise bad_line(folder, entry.line, "is a trial that run.json does not list")
         earlier = latest.get(entry.key)
-        if earlier is not None and earlier.reason is None and earlier.scores != entry.scores:
+        is_final = earlier and earlier.reason is None and entry.reason != TOLD_TO_STOP
+        if earlier and is_final and earlier.scores != entry.scores:
             raise bad_line(folder, entry.line, f"gives other scores than line {earlier.line}")
         latest[entry.key] = entry
     return manifest, latest
@@ -155,6 +162,38 @@ def _unfinished(folder: Path, manifest: Manifest, ran: int, wanted: int) -> Iter
             f"This run is incomplete: {ran:,} of {'at most ' * is_undecided}{wanted:,} trials have "
             f"run. To finish it: {resume_command(folder)}",
         )
+
+
+def _mixed_versions(manifest: Manifest, trials: Iterable[StoredTrial]) -> Iterator[Note]:
+    """Say which finished trials came from which version of the user's code and data."""
+    by_version = defaultdict(list)
+    for trial in trials:
+        if trial.reason is None:
+            by_version[trial.version].append(trial.key)
+    if len(by_version) < 2:
+        return
+    sentences = [f"This run mixes {len(by_version)} versions of its code or data."]
+    for earlier, version in pairwise([0, *sorted(by_version)]):
+        changes = manifest.changes[earlier - 1 : version - 1] if earlier else ()
+        changed = listed(dict.fromkeys(name for names in changes for name in names))
+        after = f", after {changed} changed" if changed else ""
+        sentences.append(
+            f"Version {version}{after}: {_described(by_version[version], manifest.grid)}."
+        )
+    yield caution("code_changed", " ".join(sentences))
+
+
+def _described(keys: list[TrialKey], grid: Grid) -> str:
+    """As in `6 trials (seeds 0-2)`. An axis is named only if they do not cover it."""
+    models, draws, seeds, tasks = map(set, zip(*keys, strict=True))
+    axes = (
+        (listed(sorted(tasks)), tasks, grid.tasks),
+        (listed(sorted(models)), models, grid.models),
+        (f"draws {format_ids(draws).rstrip(',')}", draws, grid.draws),
+        (f"seeds {format_ids(seeds).rstrip(',')}", seeds, grid.all_seeds),
+    )
+    where = "; ".join(words for words, some, every in axes if len(some) < len(every))
+    return counted(len(keys), "trial") + (f" ({where})" if where else "")
 
 
 def _complete_roles(manifest: Manifest, scores: list[str], facts: list[str]) -> Roles:

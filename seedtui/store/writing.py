@@ -24,6 +24,7 @@ from seedtui.store.folders import (
     ARRAYS,
     CURVES,
     DRAFT_SUFFIX,
+    EARLIER,
     MANIFEST,
     TRIALS,
     is_run,
@@ -39,12 +40,13 @@ _SECONDS_BETWEEN_SYNCS = 5.0
 class RunWriter:
     """Holds a run's lock, which the system releases however this process ends."""
 
-    def __init__(self, out: Path | None, asked: Manifest) -> None:
+    def __init__(self, out: Path | None, asked: Manifest, accept_changes: bool = False) -> None:
         """Start the run `out`, or reopen it if it is the run that `asked` describes."""
         self.finished: set[TrialKey] = set()
         self.failed: dict[TrialKey, tuple[str, str]] = {}
         """Each one's reason and log."""
         self.drift: list[Note] = []
+        self.has_set_aside = False
         self.metrics: list[str] = []
         self._bundles_in_use: set[str] = set()
         self._bundle_names = (f"trials-{number:06}" for number in itertools.count(1))
@@ -63,7 +65,7 @@ class RunWriter:
             self._lock()
             self.manifest, self._curves = asked, CurveWriter(self.root)
             if (self.folder / MANIFEST).exists():
-                self._reopen(asked)
+                self._reopen(asked, accept_changes)
         except BaseException:
             self._journal.close()
             raise
@@ -95,9 +97,17 @@ class RunWriter:
             with self._writing():
                 write_bundle(self.root, bundle, arrays)
 
+    def set_aside(self, folder: str) -> None:
+        """Move what an earlier attempt left in `outputs/PATH` to `earlier/PATH/attempt-N`."""
+        source, shelf = self.root / folder, self.root.joinpath(EARLIER, *Path(folder).parts[1:])
+        with self._writing():
+            if source.is_dir() and any(source.iterdir()):
+                shelf.mkdir(parents=True, exist_ok=True)
+                places = (shelf / f"attempt-{number}" for number in itertools.count(1))
+                shutil.move(source, next(place for place in places if not place.exists()))
+                self.has_set_aside = True
+
     def keep_files(self, folder: str, files: Mapping[str, bytes]) -> None:
-        """They replace what an earlier attempt at the trial left in `folder`."""
-        shutil.rmtree(self.root / folder, ignore_errors=True)
         with self._writing():
             for name, content in files.items():
                 path = self.root / folder / name
@@ -109,8 +119,11 @@ class RunWriter:
         with self._writing():
             places = self._keep_arrays_of(trials)
             curves = {trial.key: self._curves.append(trial) for trial in trials if trial.curves}
+            version = 1 + len(self.manifest.changes)
             lines = memoryview(
-                b"".join(line_of(it, places.get(it.key), curves.get(it.key)) for it in trials)
+                b"".join(
+                    line_of(it, places.get(it.key), curves.get(it.key), version) for it in trials
+                )
             )
             while lines:
                 lines = lines[self._journal.write(lines) :]
@@ -136,8 +149,8 @@ class RunWriter:
             if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
                 raise
 
-    def _reopen(self, asked: Manifest) -> None:
-        self.manifest, latest, self.drift = continued(self.folder, asked)
+    def _reopen(self, asked: Manifest, accept_changes: bool) -> None:
+        self.manifest, latest, self.drift = continued(self.folder, asked, accept_changes)
         if self.manifest is asked:  # What another sweep left must not pass for this one's.
             with self._writing():
                 self._journal.truncate(0)
@@ -160,6 +173,7 @@ class RunWriter:
             self.finished.add(trial.key)
             self.failed.pop(trial.key, None)
         else:
+            self.finished.discard(trial.key)
             self.failed[trial.key] = trial.reason, str(trial.facts.get(LOG, ""))
 
     def _keep_arrays_of(self, trials: Sequence[Trial]) -> dict[TrialKey, ArrayPlace]:

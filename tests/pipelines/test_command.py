@@ -106,7 +106,7 @@ def test_a_moved_run_does_not_execute_in_the_wrong_folder(sweep, cli, tmp_path):
     sweep("print(f'acc={seed}')")
     (tmp_path / "deeper").mkdir()
     ended = cli("resume", (tmp_path / "r").rename(tmp_path / "deeper/r"), "--yes")
-    assert (ended.status, "train.py, which is no longer at" in ended.err) == (2, True)
+    assert (ended.status, "train.py changed" in ended.err) == (2, True)
 
 
 def test_a_timeout_also_ends_a_child_in_a_session_of_its_own(sweep, tmp_path):
@@ -120,11 +120,6 @@ child.wait()
     with suppress(psutil.NoSuchProcess):
         child = psutil.Process(int((tmp_path / "child").read_text()))
         wait_until(lambda: is_gone(child), seconds=30)
-
-
-def test_editing_the_script_after_trials_finished_is_noted(sweep):
-    sweep("print(f'acc={seed}')")
-    assert "train.py changed" in sweep("print(f'acc={seed + 1}')", "--seeds", 5).out
 
 
 @pytest.mark.parametrize(
@@ -251,3 +246,59 @@ print('{{"val_acc": 0.9}}')
     scores = read_run(tmp_path / "r")
     assert (scores.curves, [note.code for note in scores.notes]) == ({}, ["curves_lost"])
     assert scores.table.val_acc.count() == 3
+
+
+def test_the_test_score_leads_whatever_is_printed_first(sweep, tmp_path):
+    script = """
+is_b = os.environ["SEEDTUI_MODEL"] == "b"
+for epoch in 1, 2, 3:
+    print(f"Epoch {epoch}/3 | train loss {1 / epoch:.2f} | val acc 0.{epoch}")
+print(f"Best val acc: {0.8 + is_b / 20 + seed / 1000}")
+print(f"Test loss: 0.5{seed}, Test accuracy: {75 - 5 * is_b + seed % (2 + is_b) / 10}%")
+"""
+    assert "a is best on Test accuracy" in sweep(script, "--model", "a", "--model", "b").out
+    assert read_run(tmp_path / "r").curves["val acc"].of(0)[1].tolist() == [0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize("models", [[], ["--model", "net"]])
+def test_variants_add_their_arguments_and_grow(cli, sweep, table, models):
+    def run(*variants):
+        options = [word for variant in variants for word in ("--variant", variant)]
+        return sweep("print(f'acc={len(sys.argv)}')", "--seeds", 1, *models, *options)
+
+    run("no-dropout=--no-dropout")
+    assert run("wide=--name 'a b; c' -s {seed}").status == 0
+    assert "the variant wide is" in run("wide=--other").err
+    assert "Write it as" in run("--no-dropout").err and "closing quot" in run("a='").err
+    assert "and for no-dropout, --no-dropout" in cli("resume", "r", "--yes", "--seeds", 2).err
+    names = [f"net, variant={it}" if models else it for it in ("base", "no-dropout", "wide")]
+    assert table().groupby("model").acc.agg(list).to_dict() == dict(
+        zip(names, ([1, 1], [2, 2], [5, 5]), strict=True)
+    )
+
+
+def test_resume_grows_a_run_from_its_own_seeds(cli, table):
+    cli("run", "command", "--seeds", "5,6,42", "--out", "r", "--", "echo", "acc={seed}{draw}")
+    assert "already has 3 seeds" in cli("resume", "r", "--yes", "--seeds", 2).err
+    cli("resume", "r", "--yes", "--seeds", 4)
+    cli("resume", "r", "--yes", "--seeds", "1,", "--draws", 2)
+    assert sorted(table().acc) == [11, 12, 51, 52, 61, 62, 71, 72, 421, 422]
+
+
+def test_resume_does_not_grow_a_planned_run(cli):
+    models = ["--model", "a", "--model", "b", "--until-settled"]
+    cli("run", "command", *models, "--seeds", 6, "--out", "r", "--", "echo", "acc={seed}")
+    assert "stops early by a plan" in cli("resume", "r", "--yes", "--seeds", 9).err
+
+
+def test_a_sweep_that_repeats_a_stored_one_says_so_first(cli, tmp_path):
+    def said(*options):
+        return cli("run", "command", *options, "--", "sh", "t.sh", "{seed}").err.splitlines()[0]
+
+    (tmp_path / "t.sh").write_text("echo acc=0.$1")
+    said("--seeds", 2, "--out", "runs/old")
+    assert "repeats" not in said("--seeds", "7,")
+    assert "repeats runs/old, which already holds 2 of its 3 trials" in said("--seeds", 3)
+    assert "repeats" not in said("--seeds", 3, "--out", "runs/old")
+    (tmp_path / "t.sh").write_text("echo acc=0.5$1")
+    assert "repeats" not in said("--seeds", 3)

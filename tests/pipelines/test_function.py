@@ -75,7 +75,7 @@ def test_a_function_that_cannot_work(tmp_path, function, words):
 def test_an_edited_function_is_not_passed_off_as_the_same(tmp_path):
     for rate in (0.1, 0.1):
         seedtui.sweep(lambda s, d, rate=rate: s * rate, seeds=3, out=tmp_path)
-    with pytest.warns(UserWarning, match="function changed"):
+    with pytest.raises(seedtui.SeedtuiError, match="function changed"):
         seedtui.sweep(lambda s, d, rate=0.2: s * rate, seeds=3, out=tmp_path)
 
 
@@ -131,7 +131,7 @@ def test_a_changed_setting_behind_a_helper_is_noticed(tmp_path):
 
     seedtui.sweep(score, seeds=2, out=tmp_path)
     config["rate"] = 0.2
-    with pytest.warns(UserWarning, match="function changed"):
+    with pytest.raises(seedtui.SeedtuiError, match="The function .*changed"):
         seedtui.sweep(score, seeds=2, out=tmp_path)
 
 

@@ -58,6 +58,11 @@ def printed_values(text):
         ("Test accuracy: 84.3%\r\n", {"Test accuracy": 0.843}),
         ("\x1b[32macc\x1b[0m: 0,75", {"acc": 0.75}),
         ("train: acc=0.9\ntest: acc=0.8", {"train acc": 0.9, "test acc": 0.8}),
+        (
+            "train loss 2.1, val loss 2 | Test acc 75%",
+            {"train loss": 2.1, "val loss": 2, "Test acc": 0.75},
+        ),
+        ("Accuracy 5 folds: 0.9\nloss fell to 0.3\nsaved 12", {"Accuracy 5 folds": 0.9}),
         ("Epoch 3: 0.5\nat 12:30\nsee http://x:80\ndevice: cpu\ntime: 3 s\n{oops", {}),
     ],
 )
@@ -92,6 +97,8 @@ def test_cut_off_objects_hide_no_later_score(between):
         ('{{\n  "step": {n},\n  "mine": {x}\n}}', "step", "mine"),
         ("{{'loss': tensor({x}), 'epoch': {n}.0}}", "epoch", "loss"),
         ("\repoch {n} (best epoch 1) acc: {x:.0%}", "epoch", "acc"),
+        ("Epoch {n}/9 | val acc {x}", "epoch", "val acc"),
+        ("iter {n} top1 {x} time 3 ms", "iter", "top1"),
         ("Epoch {n}: Accuracy: {n}/10", "epoch", "Accuracy"),
     ],
 )
@@ -109,6 +116,20 @@ def test_a_curve_keeps_its_divergence_and_not_the_closing_summary():
     assert log.values["loss"] == 1
 
 
+@pytest.mark.parametrize(
+    ("line", "has_stopped"),
+    [
+        ("Epoch 2: early stopping", True),
+        ("Early stopping triggered after 2 epochs", True),
+        ("EarlyStopping counter: 1 out of 7", False),
+        ("Early stopping patience 3", False),
+    ],
+)
+def test_a_log_that_says_it_stopped_early(line, has_stopped):
+    values = printed_values(f"epoch=1 acc=0.1\nepoch=2 acc=0.2\n{line}")
+    assert ("stopped_early" in values) == has_stopped
+
+
 def test_two_trainings_in_one_log_are_not_spliced():
     log = read_log("".join(f"epoch={n} acc=0.{n}\n" for n in (1, 2, 3, 1, 2)))
     assert (log.curves, [note.code for note in log.notes]) == ({}, ["step_restarts"])
@@ -120,6 +141,7 @@ def test_reading_by_shape_equals_reading_each_line(seed, monkeypatch):
         *("acc=#.# f#=-#e-#", "Top # accuracy: #.#%", "note: mine=#.# ok", "mine=#,#", "acc=None"),
         *('{"val": {"acc": #.#}, "preds": [#, #]}', "{#: #.#, 'loss': .#}", '{"train_loss": #}'),
         *("Accuracy: #/#", '{"a": [#, ...', '{\n"f1": #\n}', "Val Loss: # Acc: # time: # s"),
+        *("train loss #.# val f# #", "acc # | top # acc #.#%"),
     ]
     pick = random.Random(seed)
     some = pick.sample(kinds, 4)

@@ -122,7 +122,7 @@ def test_failed_trials_are_left_out_until_they_are_retried(run):
 
     assert run(flaky, models=["base", "far"]).design.plan.look_at("far").seeds == 10
     broken.clear()
-    scores = run(flaky, models=["base", "far"], retry_failed=True)
+    scores = run(flaky, models=["base", "far"], retry_failed=True, accept_changes=True)
     assert (scores.design.plan.look_at("far").seeds, sizes(scores)["far"]) == (5, 10)
     assert len(against_baseline(scores)["far"].signs) == 5
 

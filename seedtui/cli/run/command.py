@@ -1,6 +1,7 @@
 """`seedtui run command`."""
 
 import csv
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,6 +26,13 @@ from seedtui.errors import SeedtuiError
     "--param", "params", multiple=True, metavar="NAME=A,B", help="Values of {NAME}. Repeatable."
 )
 @click.option(
+    "--variant",
+    "variants",
+    multiple=True,
+    metavar="NAME=ARGS",
+    help="Also run the command with ARGS added, as a model. Repeatable.",
+)
+@click.option(
     "--scores", metavar="FILE", help="Read scores from this file, such as {out}/scores.json."
 )
 @click.option("--timeout", type=float, metavar="SECONDS", help="Fail a trial that takes longer.")
@@ -45,6 +53,7 @@ def command(
     models: tuple[str, ...],
     tasks: tuple[str, ...],
     params: tuple[str, ...],
+    variants: tuple[str, ...],
     scores: str | None,
     timeout: float | None,
     repeat_check: bool,
@@ -66,6 +75,8 @@ def command(
         python train.py --seed {seed} --draw {draw}
       seedtui run command --param lr=0.1,0.01 --until-settled -- \\
         python train.py --seed {seed} --lr {lr}
+      seedtui run command --variant no-dropout='--no-dropout' -- \\
+        python train.py --seed {seed}
     """
     from seedtui.data.trials import Grid
     from seedtui.pipelines.command import CommandPipeline, Program
@@ -74,12 +85,18 @@ def command(
     if not models and any("{model}" in argument for argument in arguments):
         raise SeedtuiError("The command has {model} and no model is named. Add --model NAME.")
     settings = _settings(params)
-    grid = Grid.crossing(draws, seeds, models, settings, tasks)
-    plan = plan_for(grid, until_settled, baseline, margin, metric)
-    pipeline = CommandPipeline(Program(arguments, scores, timeout), Path.cwd(), tuple(settings))
-    for name in [*settings, *["task"] * bool(tasks)]:
-        if not any(f"{{{name}}}" in argument for argument in arguments):
+    for name in [*settings, *(["task"] if tasks else [])]:
+        if not any(f"{{{name}}}" in argument for argument in (*arguments, *variants)):
             say(f"The command has no {{{name}}}, so it must read SEEDTUI_{name.upper()}.")
+    added = _variants(variants, launch.out)
+    if added and "variant" in settings:
+        raise SeedtuiError("--variant and --param variant=... clash. Rename the parameter.")
+    if added and models:
+        settings["variant"] = list(added)
+    grid = Grid.crossing(draws, seeds, models or added, settings, tasks)
+    plan = plan_for(grid, until_settled, baseline, margin, metric)
+    program = Program(arguments, scores, timeout, added)
+    pipeline = CommandPipeline(program, Path.cwd(), tuple(settings))
     if dry_run:
         whole, keys = trials_to_run(pipeline, grid, launch.out, launch.options(plan=plan))
         for key in keys:
@@ -89,6 +106,31 @@ def command(
     if launch.scheduler is None:
         pipeline.check_startable()
     launch.sweep(pipeline, grid, repeat_check=repeat_check, plan=plan)
+
+
+def _variants(typed: Sequence[str], out: Path | None) -> dict[str, list[str]]:
+    """The arguments that each variant adds, by name, with those of the run that is to grow."""
+    from seedtui.data.secrets import with_secrets
+    from seedtui.store import is_run
+    from seedtui.store.manifest import read_manifest
+
+    variants: dict[str, list[str]] = {}
+    for variant in typed:
+        name, equals, words = variant.partition("=")
+        try:
+            if not equals or name.startswith("-") or name in variants:
+                raise ValueError("it needs a name of its own")
+            variants[name] = shlex.split(words)
+        except ValueError as error:
+            raise SeedtuiError(
+                f"--variant {name!r}: {str(error).lower()}. Write it as no-dropout='--no-dropout'."
+            ) from error
+    if not variants:
+        return {}
+    stored = read_manifest(out).settings.get("variants") or {} if out and is_run(out) else {}
+    kept = {name: words for name, words in stored.items() if name not in variants}
+    variants = {**with_secrets({"variants": kept})["variants"], **variants}
+    return {"base": [], **variants} if all(variants.values()) else variants
 
 
 def _settings(params: Sequence[str]) -> dict[str, list[str]]:

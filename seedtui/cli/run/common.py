@@ -29,13 +29,15 @@ class Launch:
     jobs: int | None
     scheduler: str | None
     retry_failed: bool
+    accept_changes: bool
     plain: bool
     ascii_only: bool
 
     def options(self, **more: Any) -> "SweepOptions":
         from seedtui.runner import SweepOptions
 
-        return SweepOptions(self.jobs, self.scheduler, retry_failed=self.retry_failed, **more)
+        more |= {"retry_failed": self.retry_failed, "accept_changes": self.accept_changes}
+        return SweepOptions(self.jobs, self.scheduler, **more)
 
     def sweep(self, pipeline: "Pipeline", grid: "Grid", **options: Any) -> None:
         from seedtui.app import watch_sweep
@@ -44,6 +46,8 @@ class Launch:
 
         explores = not self.plain and can_draw() and has_keyboard()
         with Sweep(pipeline, grid, self.out, self.options(**options)) as sweep:
+            if sweep.repeats:
+                say(sweep.repeats)
             try:
                 if explores:
                     watch_sweep(sweep, ascii_only=self.ascii_only)
@@ -75,6 +79,9 @@ def launch_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option("--scheduler", metavar="ADDRESS", help="Run on Dask: tcp://host:8786.")
     @click.option("--retry-failed", is_flag=True, help="Run the failed trials again.")
+    @click.option(
+        "--accept-changes", is_flag=True, help="Add to a run although its code or data changed."
+    )
     @click.option("--plain", is_flag=True, help="Print the report instead of opening the explorer.")
     @ascii_option
     @functools.wraps(command)

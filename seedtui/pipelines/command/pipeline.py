@@ -1,8 +1,6 @@
 """The command pipeline, and the checks that save a sweep from failing on every trial."""
 
-import hashlib
 import math
-import os
 import re
 import shlex
 import shutil
@@ -11,23 +9,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from seedtui.data.trials import Grid, Input, TrialKey
+from seedtui.data.models import Model
+from seedtui.data.secrets import hidden
+from seedtui.data.trials import WORKING_FOLDER, Grid, Input, TrialKey
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context, Cost, Job, Workers
-from seedtui.pipelines.command.trial import (
-    PLACEHOLDER,
-    Program,
-    filled,
-    place_of,
-    placeholders,
-    run_trial,
-)
+from seedtui.pipelines.command.trial import PLACEHOLDER, Program, filled, place_of, run_trial
+from seedtui.pipelines.fingerprint import files_named
 from seedtui.pipelines.reported import ReportsItsOwnScores
-
-_CODE = re.compile(
-    r"(\.(py|sh|r|jl|js|ya?ml|toml)|(conf|cfg|param|setting).*\.json)$", re.IGNORECASE
-)
-_WORKING_FOLDER = "working folder"
 
 
 @dataclass(frozen=True)
@@ -46,24 +35,18 @@ class CommandPipeline(ReportsItsOwnScores):
     @classmethod
     def restore(cls, settings: Mapping[str, Any], sources: Mapping[str, str]) -> Self:
         arguments = tuple(map(str, settings["arguments"]))
-        program = Program(arguments, settings["scores_file"], settings["timeout"])
+        variants = settings.get("variants") or {}
+        program = Program(arguments, settings["scores_file"], settings["timeout"], variants)
         return cls(
-            program, Path(sources[_WORKING_FOLDER]).resolve(), tuple(settings.get("params") or ())
+            program, Path(sources[WORKING_FOLDER]).resolve(), tuple(settings.get("params") or ())
         )
 
     def settings(self) -> Mapping[str, Any]:
-        return {**asdict(self.program), "params": self.params or None}
+        settings = {**asdict(self.program), "params": self.params or None}
+        return {name: it for name, it in settings.items() if name != "variants" or it}
 
     def inputs(self) -> Mapping[str, Input]:
-        inputs = {_WORKING_FOLDER: Input("", str(self.working))}
-        arguments = self.program.arguments
-        for before, argument in zip(("", *arguments), arguments, strict=False):
-            module = argument.replace(".", "/") + ".py"
-            path = self.working / (module if before == "-m" else argument.rpartition("=")[2])
-            if _CODE.search(path.name) and os.access(path, os.R_OK) and path.is_file():
-                checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-                inputs[path.name] = Input(checksum, str(path), is_code=True)
-        return inputs
+        return {WORKING_FOLDER: Input("", str(self.working))}
 
     def workers(self, grid: Grid) -> Workers:
         return "programs"
@@ -81,22 +64,37 @@ class CommandPipeline(ReportsItsOwnScores):
             for name, each in values.items()
             if any(each)
         ]
-        return [shlex.join(self.program.arguments), *fillings, f"in {self.working}"]
+        fillings += [
+            f"and for {name}, {shlex.join(hidden(added))}"
+            for name, added in self.program.variants.items()
+            if added
+        ]
+        return [shlex.join(hidden(self.program.arguments)), *fillings, f"in {self.working}"]
 
     def command_line(self, key: TrialKey, grid: Grid, run: Path) -> str:
-        values = placeholders(key, grid.model(key.model), run / place_of(key))
-        return shlex.join(filled(argument, values) for argument in self.program.arguments)
+        values = self.program.placeholders(key, grid.model(key.model), run / place_of(key))
+        return shlex.join(self.program.command(values))
 
     def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterator[Job]:
         grid = context.grid
         if context.workers > 1 and self.program.scores_file:
             self._check_apart(self.program.scores_file, missing, grid)
         for key in missing:
-            arguments = self.program, key, grid.model(key.model), self.working, context.folder
-            yield Job([key], run_trial, arguments)
+            model = grid.model(key.model)
+            arguments = self.program, key, model, self.working, context.folder
+            yield Job([key], run_trial, arguments, self._files(key, model), place_of(key))
+
+    def _files(self, key: TrialKey, model: Model) -> list[Path]:
+        values = self.program.placeholders(key, model, "{out}")  # Left unfilled, it names no file.
+        scores = self.working / filled(self.program.scores_file or "", values)
+        return [
+            it for it in files_named(self.program.command(values), self.working) if it != scores
+        ]
 
     def _check_apart(self, file: str, keys: Sequence[TrialKey], grid: Grid) -> None:
-        values = (placeholders(key, grid.model(key.model), Path(place_of(key))) for key in keys)
+        values = (
+            self.program.placeholders(key, grid.model(key.model), place_of(key)) for key in keys
+        )
         if len({filled(file, each) for each in values}) < len(keys):
             raise SeedtuiError(
                 f"Trials that run at once would overwrite {file}. "

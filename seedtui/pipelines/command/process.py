@@ -6,10 +6,12 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from seedtui.data.secrets import secrets_in
+from seedtui.data.trials import TOLD_TO_STOP
 from seedtui.pipelines.base import our_work, raise_if_stopped
 
 STDOUT, STDERR = "stdout.txt", "stderr.txt"
@@ -17,8 +19,14 @@ STDOUT, STDERR = "stdout.txt", "stderr.txt"
 # The guard leads the program's process group. Its input ends when we close it, or when we die,
 # even by `kill -9`, and then it ends the group. The user's words never reach this shell.
 _GUARD = ["/bin/sh", "-c", "trap '' TERM HUP; read _; kill -s TERM 0; sleep 0.3; kill -s KILL 0"]
+# A program may answer a request to stop by exiting with status 0. The witness shares its process
+# group and handles no such request, so it dies of any that the group gets.
+_WITNESS = ["/bin/sh", "-c", "trap '' USR1 USR2; read _"]
+_REQUESTS_TO_STOP = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
+_SHORTEST_SECRET_TO_BLOT = 8  # A shorter one could be part of a score.
 _SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+_BYTES_AT_ONCE = 2**24
 _BYTES_OF_ROOM = 8192
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_TO_CLEAR_UP = 0.3
@@ -32,20 +40,18 @@ def run_program(
     timeout: float | None,
 ) -> str | None:
     """Run it in `folder`, with its output in `logs`. Gives the reason if it did not succeed."""
-    quiet = subprocess.DEVNULL
     with (
         our_work("start a trial and keep its output"),
-        subprocess.Popen(
-            _GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
-        ) as guard,
-        (logs / STDOUT).open("wb") as stdout,
-        (logs / STDERR).open("wb") as stderr,
+        _waiting(_GUARD, group=0) as guard,
+        _waiting(_WITNESS, group=guard.pid) as witness,
+        (logs / STDOUT).open("w+b") as stdout,
+        (logs / STDERR).open("w+b") as stderr,
     ):
         try:
             try:
                 program = subprocess.Popen(
                     arguments,
-                    stdin=quiet,
+                    stdin=subprocess.DEVNULL,
                     stdout=stdout,
                     stderr=stderr,
                     cwd=folder,
@@ -58,16 +64,50 @@ def run_program(
                 return f"cannot start {arguments[0]}: {error.strerror}"
             try:
                 reason = _wait_for(program, timeout)
+                witness.communicate()
+                if -witness.returncode in _REQUESTS_TO_STOP:
+                    reason = TOLD_TO_STOP
             finally:
                 _end(program, guard.pid)
         finally:
             _signal_group(guard.pid, signal.SIGKILL)
+            for stream in stdout, stderr:
+                _blot_out(secrets_in(arguments), stream.fileno())
     # On a full disk a program crashes, or loses its last lines, through no fault of its own.
     with our_work("keep a trial's output"):
         logs.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=logs) as probe:
             probe.write(os.urandom(_BYTES_OF_ROOM))
     return reason
+
+
+def tail(path: Path, most: int) -> str:
+    """The last whole lines of a file that fit in `most` bytes."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        skipped = file.seek(max(path.stat().st_size - most, 0))
+        text = file.read(most).decode(errors="replace")
+    return (text.partition("\n")[2] or text) if skipped else text
+
+
+def _waiting(script: list[str], group: int) -> subprocess.Popen[bytes]:
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        script, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=group
+    )
+
+
+def _blot_out(secrets: Iterable[str], descriptor: int) -> None:
+    """Many programs print their arguments. Overwrite each secret in what this one printed."""
+    size = os.fstat(descriptor).st_size
+    for secret in map(os.fsencode, secrets):
+        if len(secret) < _SHORTEST_SECRET_TO_BLOT:
+            continue
+        for start in range(0, size, _BYTES_AT_ONCE):
+            block = os.pread(descriptor, _BYTES_AT_ONCE + len(secret), start)
+            if secret in block:
+                os.pwrite(descriptor, block.replace(secret, b"*" * len(secret)), start)
 
 
 def _wait_for(program: subprocess.Popen[bytes], timeout: float | None) -> str | None:
@@ -78,6 +118,9 @@ def _wait_for(program: subprocess.Popen[bytes], timeout: float | None) -> str | 
             return f"timed out after {timeout:g} s"
         with suppress(subprocess.TimeoutExpired):
             program.wait(_SECONDS_BETWEEN_LOOKS)
+    # A shell reports a child's signal as 128 plus its number.
+    if any(program.returncode in (-it, 128 + it) for it in _REQUESTS_TO_STOP):
+        return TOLD_TO_STOP
     if program.returncode < 0:
         return f"killed by signal {-program.returncode} ({signal.strsignal(-program.returncode)})"
     return f"exit status {program.returncode}" if program.returncode else None

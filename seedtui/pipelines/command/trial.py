@@ -1,11 +1,12 @@
 """One trial of a program: fill in its placeholders, run it and read its scores."""
 
 import hashlib
+import json
 import re
-import shutil
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,16 +14,19 @@ from seedtui.data.ids import NO_ID
 from seedtui.data.models import Model
 from seedtui.data.notes import remark
 from seedtui.data.scores import LOG
-from seedtui.data.trials import Trial, TrialKey
+from seedtui.data.trials import Trial, TrialKey, stamp_of
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import JobResult, our_work
-from seedtui.pipelines.command.output import printed_to, tail, written_to
-from seedtui.pipelines.command.process import STDERR, STDOUT, run_program
+from seedtui.pipelines.command.process import STDERR, STDOUT, run_program, tail
 from seedtui.pipelines.reported import result_from
 from seedtui.readers.logs import Log, read_log
+from seedtui.readers.options import ReadOptions
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+VARIANT = "variant"
 
+_BYTES_FOR_SCORES = 4 * 2**20
+_BYTES_FOR_CURVES = 32 * 2**20
 _STDERR_KEPT = 2000
 _BYTES_SENT_BACK = 64 * 2**20
 _MOST_CURVES = 200
@@ -33,11 +37,25 @@ class Program:
     arguments: tuple[str, ...]
     scores_file: str | None = None
     timeout: float | None = None
+    variants: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By name, the arguments that each adds."""
 
+    def placeholders(self, key: TrialKey, model: Model, out: Path | str) -> dict[str, str]:
+        values = {
+            "seed": str(key.seed),
+            "draw": str(key.draw),
+            "model": model.family,
+            "out": str(out),
+        }
+        if key.task != NO_ID:
+            values["task"] = key.task
+        if self.variants:
+            values[VARIANT] = model.family  # Beside --model, it is among the settings instead.
+        return {**values, **model.settings}
 
-def placeholders(key: TrialKey, model: Model, out: Path) -> dict[str, str]:
-    values = {"seed": str(key.seed), "draw": str(key.draw), "model": model.family, "out": str(out)}
-    return {**values, **({} if key.task == NO_ID else {"task": key.task}), **model.settings}
+    def command(self, values: Mapping[str, str]) -> list[str]:
+        added = self.variants.get(values.get(VARIANT, ""), ())
+        return [filled(argument, values) for argument in (*self.arguments, *added)]
 
 
 def filled(text: str, values: Mapping[str, str]) -> str:
@@ -58,10 +76,7 @@ def run_trial(
     place = place_of(key)
     if run is not None:
         with our_work(f"write {place} in the run"):
-            # What an earlier attempt left, such as a checkpoint, would change this one's scores.
-            if (run / place).exists():
-                shutil.rmtree(run / place)
-            (run / place).mkdir(parents=True)
+            (run / place).mkdir(parents=True, exist_ok=True)
             return _attempt(program, key, model, working, run / place)
     with (
         our_work("write a trial's temporary folder"),
@@ -75,22 +90,21 @@ def run_trial(
 
 
 def _attempt(program: Program, key: TrialKey, model: Model, working: Path, out: Path) -> JobResult:
-    values = placeholders(key, model, out)
+    values = program.placeholders(key, model, out)
     working = working if working.is_dir() else Path.cwd()  # A worker may have other folders.
     scores_file = working / filled(program.scores_file, values) if program.scores_file else None
-    stale = _stamp(scores_file)
+    stale = scores_file and stamp_of(scores_file)
     environment = {f"SEEDTUI_{name.upper()}": value for name, value in values.items()}
-    arguments = [filled(argument, values) for argument in program.arguments]
 
-    reason = run_program(arguments, environment, working, out, program.timeout)
-    log = reported = printed_to(out / STDOUT)
+    reason = run_program(program.command(values), environment, working, out, program.timeout)
+    log = reported = _printed_to(out / STDOUT)
     try:
         if reason:
             raise SeedtuiError(reason)
-        if scores_file and _stamp(scores_file) in (None, stale):
+        if scores_file and stamp_of(scores_file) in (None, stale):
             raise SeedtuiError(f"no scores: it did not write {program.scores_file}")
         if scores_file:
-            reported = written_to(scores_file)
+            reported = _written_to(scores_file)
         elif not log.values and read_log(tail(out / STDERR, _STDERR_KEPT)).values:
             raise SeedtuiError("no scores on stdout: what looks like them went to stderr")
         elif not log.values:
@@ -100,7 +114,7 @@ def _attempt(program: Program, key: TrialKey, model: Model, working: Path, out: 
         result = JobResult([Trial(key, reason=str(error))])
     # Python's logging, like most progress bars, goes to stderr.
     logged = next((it for it in (reported, log) if it.curves or it.notes), None)
-    result = _with_curves(result, logged or printed_to(out / STDERR))
+    result = _with_curves(result, logged or _printed_to(out / STDERR))
     (trial,) = result.trials
     if trial.reason is None:
         return result
@@ -111,6 +125,31 @@ def _attempt(program: Program, key: TrialKey, model: Model, working: Path, out: 
     end = tail(out / STDERR, _STDERR_KEPT).strip() or tail(out / STDOUT, _STDERR_KEPT)
     facts = {**trial.facts, LOG: without_folders(end)}
     return JobResult([replace(trial, reason=without_folders(trial.reason), facts=facts)])
+
+
+def _printed_to(path: Path) -> Log:
+    log = read_log(tail(path, _BYTES_FOR_SCORES))
+    size = path.stat().st_size if path.is_file() else 0
+    if size > _BYTES_FOR_SCORES:
+        log = replace(read_log(tail(path, _BYTES_FOR_CURVES)), values=log.values)
+    if size > _BYTES_FOR_CURVES and log.curves:
+        cut = f"Curves come from the last {_BYTES_FOR_CURVES >> 20} MiB that a trial printed."
+        log = replace(log, notes=(remark("curves_cut", cut),))
+    return log
+
+
+def _written_to(path: Path) -> Log:
+    """A JSON object, or any file that the readers take for one trial, such as a log of steps."""
+    from seedtui.readers.results import of_paths
+
+    with suppress(ValueError, RecursionError), path.open("rb") as file:
+        if isinstance(record := json.load(file), dict):
+            return Log(record)
+    scores = of_paths([path], ReadOptions(), None).scores
+    if len(scores.table) != 1:
+        raise SeedtuiError(f"{path.name} holds {len(scores.table)} trials: write only this one's")
+    values = {metric.name: scores.table[metric.name].iloc[0] for metric in scores.roles.metrics}
+    return Log(values, scores.step_name, {name: it.of(0) for name, it in scores.curves.items()})
 
 
 def _with_curves(result: JobResult, log: Log) -> JobResult:
@@ -127,13 +166,6 @@ def _folder_name(name: str) -> str:
         return name
     # Two names must not share a folder, also where case is ignored.
     return f"{plain}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
-
-
-def _stamp(path: Path | None) -> tuple[int, int, int] | None:
-    if path is None or not path.is_file():
-        return None
-    status = path.stat()
-    return status.st_ctime_ns, status.st_ino, status.st_size
 
 
 def _smallest_files(folder: Path) -> tuple[dict[str, bytes], bool]:

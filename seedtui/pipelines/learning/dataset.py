@@ -140,9 +140,9 @@ class Dataset:
             return self.encoded
         assert self.smiles is not None
         values, names = molecules.features_of(self.smiles, name, context)
-        # By what was not asked for, so that a run keeps the descriptors of an earlier RDKit.
-        unwanted = set(molecules.feature_names(name)) - set(self.inputs[name])
-        wanted = [each not in unwanted for each in names]
+        # Chosen among the stored names: the installed RDKit may know more descriptors, or fewer.
+        chosen = (set(names) & set(self.request.features) or set(names)) - set(self.request.drop)
+        wanted = [each in chosen for each in names]
         values, names = values.compress(wanted, axis=1), list(np.compress(wanted, names).tolist())
         notes: list[Note] = []
         if name == MORGAN:

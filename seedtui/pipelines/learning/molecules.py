@@ -97,7 +97,12 @@ def features_of(
 ) -> tuple[NDArray[Any], list[str]]:
     """A row for each SMILES, and the columns' names. Computed once, and kept in the run."""
     stored = context.stored(representation)
-    if stored is None or len(stored["values"]) != len(smiles):
+    if stored is not None and len(stored["values"]) != len(smiles):
+        raise SeedtuiError(
+            f"This run was begun on {len(stored['values']):,} molecules, and the installed RDKit "
+            f"reads {len(smiles):,}. Install the version in its run.json, or choose another --out."
+        )
+    if stored is None:
         distinct, which = np.unique(smiles.astype(str), return_inverse=True)
         batches = in_batches(distinct.tolist(), _PER_CALL[representation])
         what = "fingerprints" if representation == MORGAN else "descriptors"

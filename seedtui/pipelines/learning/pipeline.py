@@ -1,11 +1,11 @@
 """The supervised sweep as the runner sees it, whichever command began it."""
 
-import hashlib
 import shlex
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from seedtui.data.arrays import CLASSES, TABLE_BUNDLE
@@ -13,8 +13,10 @@ from seedtui.data.design import Design, ScoredRows
 from seedtui.data.models import Model
 from seedtui.data.notes import Note, remark
 from seedtui.data.roles import Roles
-from seedtui.data.trials import Grid, Input, TrialKey
+from seedtui.data.secrets import hidden
+from seedtui.data.trials import WORKING_FOLDER, Grid, Input, TrialKey
 from seedtui.pipelines.base import Context, Cost, Job, JobResult, Workers
+from seedtui.pipelines.fingerprint import files_named, module_files, with_imports
 from seedtui.pipelines.learning.dataset import Dataset
 from seedtui.pipelines.learning.estimators import (
     FOREST,
@@ -38,8 +40,6 @@ from seedtui.pipelines.learning.splitters.cutting import Cutting
 from seedtui.pipelines.learning.study import Learner, Study
 from seedtui.pipelines.learning.trials import Scorecard, run_trials
 from seedtui.pipelines.network import LANES, NetworkSettings
-
-WORKING_FOLDER = "working folder"
 
 _FEATURES = "features"
 _COMPILED_UMAP_BYTES = 600_000_000
@@ -87,9 +87,6 @@ class Supervised(ABC):
         inputs = dict(self.tables)
         if program := self.program:
             inputs[WORKING_FOLDER] = Input("", str(program.working))
-            if program.script and (path := program.working / program.script).is_file():
-                checksum = hashlib.sha256(path.read_bytes()).hexdigest()
-                inputs[path.name] = Input(checksum, str(path), is_code=True)
         return inputs
 
     def libraries(self) -> Sequence[str]:
@@ -142,12 +139,15 @@ class Supervised(ABC):
 
     def code(self, grid: Grid) -> Sequence[str]:
         program = self.program
-        command = [shlex.join(program.arguments), f"in {program.working}"] if program else []
+        command = (
+            [shlex.join(hidden(program.arguments)), f"in {program.working}"] if program else []
+        )
         return (*filter(is_custom, self._families(grid)), *command)
 
     def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterator[Job]:
         dataset = self.dataset
         learners = {it: self._learner(context.grid.model(it)) for it in {k.model for k in missing}}
+        files_of = {name: self._files(context.grid.model(name)) for name in learners}
         if self._waits_for_descriptors(context):
             _load_umap_meanwhile()
         reads_smiles = dataset.smiles is not None and self.program and not self.cutting
@@ -165,7 +165,17 @@ class Supervised(ABC):
         for batch in self.splitter.batches(missing, study, context):
             wanted = {key.model: learners[key.model] for key in batch.keys}
             arguments = (shared, batch.cutter, batch.known, batch.keys, wanted, self.card)
-            yield Job(batch.keys, function, arguments)
+            files = [file for model in wanted for file in files_of[model]]
+            yield Job(batch.keys, function, arguments, files)
+
+    def _files(self, model: Model) -> list[Path]:
+        """The user's own files that a model depends on."""
+        if self.program and model.name == self.program.name:
+            return files_named(self.program.arguments, self.program.working)
+        if not is_custom(model.family):
+            return []
+        module = model.family.partition(":")[0].removesuffix(".py")
+        return with_imports(module_files(module, Path.cwd()), Path.cwd())
 
     def _flips(self, features: Mapping[str, Features]) -> Mapping[str, tuple[float, ...]]:
         return {}

@@ -13,8 +13,7 @@ import pandas as pd
 
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import our_work
-from seedtui.pipelines.command.output import tail
-from seedtui.pipelines.command.process import STDERR, run_program
+from seedtui.pipelines.command.process import STDERR, run_program, tail
 from seedtui.pipelines.learning.columns import Floats
 from seedtui.pipelines.learning.estimators import Unfit
 from seedtui.pipelines.learning.study import Fit, Lesson, Predicted, Scored, Study

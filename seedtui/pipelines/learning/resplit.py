@@ -12,12 +12,12 @@ from seedtui.data.arrays import RANDOM_TEST_SIDE, TEST_SIDE
 from seedtui.data.notes import Note, remark
 from seedtui.data.roles import Pair, PairKind, Roles
 from seedtui.data.scores import Scores
-from seedtui.data.trials import Grid
+from seedtui.data.trials import WORKING_FOLDER, Grid
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.learning.columns import RowLabels, find
 from seedtui.pipelines.learning.dataset import Dataset
 from seedtui.pipelines.learning.dates import as_times
-from seedtui.pipelines.learning.pipeline import WORKING_FOLDER, Supervised
+from seedtui.pipelines.learning.pipeline import Supervised
 from seedtui.pipelines.learning.program import OutsideProgram
 from seedtui.pipelines.learning.request import (
     Request,

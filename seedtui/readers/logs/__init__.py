@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from seedtui.data.endings import STOPPED_EARLY
 from seedtui.data.notes import Note
 from seedtui.data.trials import Curve
 from seedtui.readers.logs.lines import LogLine
@@ -13,6 +14,12 @@ from seedtui.readers.logs.steps import curves_in
 from seedtui.readers.numbers import clean
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+# Not a setting or a count of patience, as in `early stopping: on` or `EarlyStopping counter: 2`.
+_EARLY_STOP = re.compile(
+    r"(?i)(?<!no )\b(?:early stop(?:ping|ped)?|stopp(?:ed|ing) (?:training )?early)"
+    r"(?:[.!]*$| (?:at|after|triggered)\b)|Signaling Trainer to stop"
+)
+_CLOSING_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,10 @@ def read_log(text: str) -> Log:
     lines = list(map(str.strip if text.isascii() else clean, text.splitlines() or [""]))
     log = LogColumns(with_objects_whole(lines) if "{" in text else lines)
     values = last_values(log.deciding_lines())
-    return Log(values, *curves_in(log, values))
+    step_name, curves, notes = curves_in(log, values)
+    if curves and any(map(_EARLY_STOP.search, lines[-_CLOSING_LINES:])):
+        values[STOPPED_EARLY] = True
+    return Log(values, step_name, curves, notes)
 
 
 def last_values(lines: list[LogLine]) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def read_line(text: str) -> LogLine:
     for name, count in _COUNT.findall(text):
         if kind(name) is Kind.STEP:
             counters.setdefault(name.casefold(), float(count.replace(",", "")))
-    return LogLine(list(_statements(text)) if ":" in text or "=" in text else [], counters)
+    return LogLine([it for it in _statements(text) if it.pairs], counters)
 
 
 def _statements(text: str) -> Iterator[Statement]:

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from seedtui.readers.names import Kind, is_split, kind
+from seedtui.readers.names import Kind, is_split, kind, measure
 from seedtui.readers.numbers import numeral
 
 _MOST_WORDS = 5
@@ -22,6 +22,10 @@ _VALUE = re.compile(
     )""",
     re.VERBOSE,
 )
+# As in `val acc 0.5`. The number is no value in `Top 5 accuracy: 0.9` or `accuracy 3 folds: 0.9`.
+_SPACED = re.compile(
+    rf"(?<![\w./@-])([A-Za-z][\w./@-]{{0,40}}+) ++(?=(?>{_NUMBER})(?![\w/-]| *+(?:\w++ *+)?:| *+=))"
+)
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _BREAK = re.compile(r"""[,;|:=>{}\[\]]|\s-\s|\.\s|\.\.\.|\t""")
 _WORD = re.compile(r"\(?\w[\w./@^-]*\)?")
@@ -36,7 +40,7 @@ def pairs_in(line: str) -> list[NamedValue]:
     """A line of nothing but pairs is sure of them all. Amid other text, it is sure only of known
     kinds of score. A value that is no number gives NaN, so that no older one stands.
     """
-    line = _LOGGER.sub("", line)
+    line = _SPACED.sub(_with_sign, _LOGGER.sub("", line))
     found: list[NamedValue] = []
     end, split, only_pairs = 0, "", True
     for value in _VALUE.finditer(line):
@@ -49,6 +53,18 @@ def pairs_in(line: str) -> list[NamedValue]:
     if only_pairs and not line[end:].strip(" .,;|"):
         return found
     return [(name, it, is_read and kind(name) is Kind.SCORE) for name, it, is_read in found]
+
+
+def _with_sign(spaced: re.Match[str]) -> str:
+    """`acc=` for `acc `. Only a usual name of a score may go without its sign."""
+    return f"{spaced[1]}=" if _names_a_score(spaced[1]) else spaced[0]
+
+
+@lru_cache(maxsize=4096)
+def _names_a_score(word: str) -> bool:
+    """Whatever digits it holds, as `f1` and `r2` do: lines of one shape must be read alike."""
+    spellings = (re.sub(r"\d+", digit, word) for digit in "12")
+    return any(kind(it) is Kind.SCORE and measure(it) for it in spellings)
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,73 @@
+"""Stops a sweep when a file that its trials read is edited.
+
+A command does not say which of the files that it names are read, and which are written. So a
+script counts as read at once, and any other file once a finished trial has left it untouched.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from seedtui.data.trials import NamedFile, Stamp, checksum_of, stamp_of
+from seedtui.errors import SeedtuiError
+from seedtui.store.writing import RunWriter
+from seedtui.wording import listed
+
+_SCRIPT = re.compile(r"\.(py|sh|r|jl|js)$", re.IGNORECASE)
+
+
+class Sighting(NamedTuple):
+    """A file as a job found it."""
+
+    stamp: Stamp | None
+    file: NamedFile
+
+
+class FileWatch:
+    def __init__(self, writer: RunWriter) -> None:
+        self._writer, self._working = writer, writer.manifest.working_folder
+
+    def before(self, paths: Iterable[Path]) -> dict[str, Sighting]:
+        """Look at a job's files as it starts. Raises if one that trials have read has changed."""
+        known, seen = self._writer.manifest.files, {}
+        for path in paths:
+            name, stamp = os.path.relpath(path, self._working), stamp_of(path)
+            if name in known:
+                seen[name] = Sighting(stamp, known[name])
+            elif stamp:
+                seen[name] = Sighting(
+                    stamp, NamedFile(checksum_of(path), bool(_SCRIPT.search(name)))
+                )
+        self._refuse_changes({name: sighting.file for name, sighting in seen.items()})
+        return seen
+
+    def after(self, seen: Mapping[str, Sighting]) -> None:
+        """Record the files of a job that finished. Raises if it may have read another version."""
+        manifest = self._writer.manifest
+        files = {
+            name: replace(file, is_read=file.is_read or stamp == stamp_of(self._working / name))
+            for name, (stamp, file) in seen.items()
+        }
+        # A job that is refused must not bind the run to a file that no stored trial has named.
+        self._record({name: file for name, file in files.items() if name in manifest.files})
+        self._refuse_changes(files)
+        self._record(files)
+
+    def _record(self, files: Mapping[str, NamedFile]) -> None:
+        manifest = self._writer.manifest
+        known = manifest.files
+        if new := {
+            n: it for n, it in files.items() if n not in known or it.is_read > known[n].is_read
+        }:
+            self._writer.update(replace(manifest, files={**known, **new}))
+
+    def _refuse_changes(self, files: Mapping[str, NamedFile]) -> None:
+        if changed := [name for name, it in files.items() if it.differs_from(self._working / name)]:
+            raise SeedtuiError(
+                f"{listed(changed)} changed during the sweep, so it has stopped. The trials stored "
+                f"in {self._writer.folder} are safe. Undo the change and resume, or resume with "
+                "--accept-changes. If your program writes that file, have it write into {out}."
+            )
