@@ -7,6 +7,7 @@ import re
 import numpy as np
 import pytest
 
+import seedtui
 from seedtui.readers.logs import last_values, read_log, shapes
 from seedtui.readers.logs.lines import read_line
 from seedtui.readers.logs.objects import with_objects_whole
@@ -128,6 +129,21 @@ def test_a_curve_keeps_its_divergence_and_not_the_closing_summary():
 def test_a_log_that_says_it_stopped_early(line, has_stopped):
     values = printed_values(f"epoch=1 acc=0.1\nepoch=2 acc=0.2\n{line}")
     assert ("stopped_early" in values) == has_stopped
+
+
+def test_two_test_sets_under_one_label_are_both_kept():
+    training = "epoch: 1 - valid acc: 0.4\nepoch: 2 - valid acc: 0.5\n"
+    log = read_log(f"{training}test acc: 0.51\ntest acc: 0.71")
+    assert (log.values["test acc"], log.values["test acc 1 of 2"]) == (0.71, 0.51)
+    assert [note.code for note in log.notes] == ["repeated_label"]
+    assert read_log(f"{training}test acc: 0.71\ntest acc: 0.71").notes == ()
+
+
+@pytest.mark.parametrize("start", ["[2026-01-05 10:00:00,932][__main__][INFO] -", "[1, 2000]"])
+def test_a_log_that_starts_with_a_bracket_is_no_json(tmp_path, start):
+    for seed in range(3):
+        (tmp_path / f"seed{seed}.log").write_text(f"{start} test_acc=0.{seed}5\n")
+    assert seedtui.load(tmp_path).table.test_acc.tolist() == [0.05, 0.15, 0.25]
 
 
 def test_two_trainings_in_one_log_are_not_spliced():

@@ -64,8 +64,9 @@ class Launch:
             raise click.exceptions.Exit(1)
         if not explores:
             from seedtui.cli.report import print_report
+            from seedtui.loading import load
 
-            print_report(sweep.read(), ascii_only=self.ascii_only)
+            print_report(load(sweep.read()), ascii_only=self.ascii_only)
 
 
 def launch_options(command: Callable[..., None]) -> Callable[..., None]:

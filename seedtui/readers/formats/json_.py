@@ -13,11 +13,15 @@ from seedtui.readers.raw import Document
 from seedtui.wording import quoted
 
 _START = re.compile(r"""(?://.*\n\s*)*(?:\{\s*(?:["'}]|//|$)|\[\s*(?:[\[\]{"\d-]|NaN|null|//|$))""")
+# As in `[2026-01-05 10:00:00][INFO]` and `[1, 2000] loss: 2.1`.
+_START_OF_LOG = re.compile(r"""\[ *\d+[-/:]\d|(?:\[[^\[\]"\n]*+\][ \t]*+)++[^\s,/\[]""")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,]+|//.*)*")
 
 
 def _recognises(blob: Blob) -> bool:
     if blob.suffix in (".yaml", ".yml"):
+        return False
+    if blob.suffix not in FORMAT.suffixes and _START_OF_LOG.match(blob.head):
         return False
     return bool(_START.match(blob.head)) or (
         blob.suffix in FORMAT.suffixes and blob.head[:1] == "{"

@@ -10,7 +10,7 @@ from seedtui.data.trials import Curve
 from seedtui.readers.logs.lines import LogLine
 from seedtui.readers.logs.objects import with_objects_whole
 from seedtui.readers.logs.shapes import LogColumns
-from seedtui.readers.logs.steps import curves_in
+from seedtui.readers.logs.steps import curves_in, earlier_results
 from seedtui.readers.numbers import clean
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
@@ -39,7 +39,9 @@ def read_log(text: str) -> Log:
     step_name, curves, notes = curves_in(log, values)
     if curves and any(map(_EARLY_STOP.search, lines[-_CLOSING_LINES:])):
         values[STOPPED_EARLY] = True
-    return Log(values, step_name, curves, notes)
+    # Where a counter starts again, a repeated label belongs to another training.
+    earlier, cautions = ({}, ()) if notes else earlier_results(log, step_name)
+    return Log(values | earlier, step_name, curves, notes + cautions)
 
 
 def last_values(lines: list[LogLine]) -> dict[str, Any]:

@@ -51,6 +51,8 @@ class LogColumns:
             text = _HASH.sub("hash", text)  # Or no two lines would have one shape.
         parts = _NUMBER.split(text)
         shapes = _HOLE.join(parts[::2]).split(_END_OF_LINE)
+        self.shapes = shapes
+        """Each line, without its numbers."""
         self._numbers = parts[1::2]
         self._starts = list(accumulate(map(str.count, shapes, repeat(_HOLE)), initial=0))
         for shape, alike in _grouped(range(len(shapes)), shapes).items():

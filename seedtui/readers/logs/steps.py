@@ -6,9 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from seedtui.data.notes import Note, remark
+from seedtui.data.notes import Note, caution, remark
 from seedtui.data.trials import Curve
 from seedtui.readers.logs.shapes import LogColumns, Mentions
+from seedtui.readers.names import is_split, is_training
+from seedtui.wording import all_quoted
+
+_MOST_TEST_SETS = 4
 
 
 class _Climb(NamedTuple):
@@ -44,6 +48,34 @@ def curves_in(
     }
     kept = {name: it for name, it in curves.items() if np.isfinite(it[1]).any() and len(it[1]) > 1}
     return step_name if kept else "", kept, ()
+
+
+def earlier_results(log: LogColumns, step_name: str) -> tuple[dict[str, float], tuple[Note, ...]]:
+    """The values that a later line of the same form hides at the last step, under new names.
+
+    A program that tests on two sets often prints both results with one label.
+    """
+    last_step = -1
+    if step_name:
+        climb = _climbs(log.counters[step_name])[0]
+        last_step = climb.lines[climb.steps.argmax()]
+    found, repeated = {}, []
+    for name, column in log.scores.items():
+        if not is_split(name) or is_training(name) or not (step_name or "test" in name.casefold()):
+            continue
+        lines, values = _in_order(column)
+        lines, values = lines[lines >= last_step], values[lines >= last_step]
+        is_few = len(lines) <= _MOST_TEST_SETS and len(np.unique(values)) > 1
+        if is_few and len({log.shapes[at] for at in lines}) == 1:
+            repeated.append(name)
+            found |= {
+                f"{name} {n} of {len(values)}": it for n, it in enumerate(values[:-1].tolist(), 1)
+            }
+    text = (
+        f"The log ends with several values of {all_quoted(repeated)}, perhaps from different "
+        f"sets. The last has that name, and the others are kept as {all_quoted(found)}."
+    )
+    return found, (caution("repeated_label", text),) if found else ()
 
 
 def _climbs(counter: Mentions) -> list[_Climb]:
