@@ -74,6 +74,7 @@ def check(
     from seedtui.analysis.gate import decide
     from seedtui.claims.checking import check_claim, check_findings
     from seedtui.claims.parsing import parse_claim, parse_claims
+    from seedtui.readers.questions import about_direction
     from seedtui.render.characters import terminal_is_utf8
     from seedtui.render.outcomes import Checked
 
@@ -96,7 +97,12 @@ def check(
         )
     with doubts_printed(format):
         source, options = _with_paths_as_models(source, options)
-        analysis = analyse(_settled(source), options)
+        scores = _settled(source, options.baseline)
+        if is_gate:  # A loss in one direction is a gain in the other.
+            gated = scores.roles.compare_on or scores.roles.columns
+            if doubts := about_direction(it for it in scores.roles.metrics if it.name in gated):
+                raise Unanswered(*doubts)
+    analysis = analyse(scores, options)
     if analysis.counts.finished == 0 and not analysis.printed:
         raise click.ClickException("No trial has finished, so nothing can pass.")
     decisions = decide(analysis) if is_gate else []
@@ -120,9 +126,9 @@ def check(
         raise click.exceptions.Exit(1)
 
 
-def _settled(source: "Source") -> "Scores":
+def _settled(source: "Source", baseline: str | None = None) -> "Scores":
     """Nothing passes or fails on a reading that is in doubt."""
-    scores = load_with_progress(source)
+    scores = load_with_progress(source, baseline)
     if scores.doubts:
         raise Unanswered(*scores.doubts)
     return scores

@@ -41,6 +41,6 @@ def plot(source: "Source", options: "Options", out: str, kind: str | None, **res
     from seedtui.reporting import Report
 
     format_of(out)
-    scores = load_with_progress(source)
+    scores = load_with_progress(source, options.baseline)
     report = Report(analyse(with_logged_metrics(scores) if kind == "curves" else scores, options))
     write_figure(report.plot(kind, **rest), out)

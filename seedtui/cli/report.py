@@ -55,7 +55,7 @@ def report(
 
     sections = [name.strip() for names in show for name in names.split(",")]
     with doubts_printed(layout["format"]):
-        scores = load_with_progress(source)
+        scores = load_with_progress(source, options.baseline)
     if scores.doubts and (layout["table"] or layout["format"] == "csv"):
         say("\n".join(map(str, scores.doubts)))
     print_report(scores, options, show=sections + ["seeds"] * list_seeds, **layout)

@@ -86,6 +86,8 @@ class Scores:
     """How each family's settings were chosen, where they were."""
     endings: NDArray[Any] | None = None
     """What was recorded of how each trial's training ended, as `data/endings.py` describes."""
+    reading: Mapping[str, str] = field(default_factory=dict)
+    """The role that each column, key or folder of an imported table was given."""
     doubts: tuple[Doubt, ...] = ()
     """Open questions about the reading. While there is one, no verdict is given."""
 

@@ -29,7 +29,7 @@ _OTHER_PROGRAMS = {
     b"\x80\x04\x95": "a pickle, which is not safe to open. Save the scores as CSV or JSON.",
     b"\x80\x05\x95": "a pickle, which is not safe to open. Save the scores as CSV or JSON.",
 }
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CONTROL = re.compile(r"[\x01-\x07\x0e-\x19\x1c-\x1f]")
 _FENCED = re.compile(r"\s*```[\w-]*\n(.*\n)```\s*", re.DOTALL)
 _SAMPLE = 4096
@@ -84,11 +84,16 @@ class Blob:
 
 def decoded(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """The text, and its encoding."""
-    # Tables of numbers look like noise to the library, so it is told to accept any that decodes.
-    # It would then rank `β ↓` as Windows-1252, above the UTF-8 that it is.
-    allowed = [encoding] if encoding else _ENCODINGS
-    found = from_bytes(data, cp_isolation=allowed, threshold=9, preemptive_behaviour=False)
-    best = max(found, key=lambda one: "utf_8" in one.could_be_from_charset, default=None)
+    # Tables of numbers look like noise to the library, so it is given no sample to judge by.
+    # It then takes the first encoding that fits the whole file.
+    best = from_bytes(
+        data,
+        cp_isolation=[encoding] if encoding else _ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=9,
+        preemptive_behaviour=False,
+    ).best()
     if best is None:
         raise SeedtuiError(
             f"{name} is a binary file, or text that is not {encoding or 'Unicode'}. "

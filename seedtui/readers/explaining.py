@@ -11,7 +11,6 @@ from seedtui.readers.schema import Reading
 Change = tuple[str, str]
 """An option of reading, and its value."""
 
-_ROLES = {Kind.PART: "metric", Kind.FACT: "not used"}
 _OF_ROLE = {
     Kind.SEED: "seed_col",
     Kind.DRAW: "draw_col",
@@ -49,7 +48,7 @@ def explained(reading: Reading) -> list[Explained]:
     metrics = {metric.name: metric for metric in reading.scores.roles.metrics}
     lines = []
     for column, (kind, why) in roles:
-        role, options = _ROLES.get(kind, kind.name.lower()), [_LIKELIEST[kind]]
+        role, options = kind.words, [_LIKELIEST[kind]]
         if kind is Kind.SCORE and (metric := metrics.get(column)):
             other = "higher_is_better" if metric.direction == "lower" else "lower_is_better"
             options = [other, *DIRECTIONS * metric.direction_is_guess, *options]

@@ -35,6 +35,11 @@ class Kind(Enum):
     """A position in a list."""
     UNKNOWN = auto()
 
+    @property
+    def words(self) -> str:
+        """What users call a column with this role."""
+        return {Kind.PART: "metric", Kind.FACT: "not used"}.get(self, self.name.lower())
+
 
 _CAMEL_HUMP = re.compile(
     r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z\d])(?=Test|Val|Train)|(?<=[\u3040-\ud7af])(?=[A-Za-z])"
@@ -72,6 +77,7 @@ def _unjoined(word: str) -> str:
     return " ".join(filter(None, joined.groups())) if joined else word
 
 
+@lru_cache(maxsize=65_536)
 def folded(name: str) -> str:
     """The same for two spellings of one name."""
     return "".join(words(name)) or name
@@ -102,6 +108,7 @@ def measure(name: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def score_in(file: str) -> str:
     """What to call a file's unnamed numbers: `test_loss` for `bert_test_loss_3.npy`."""
     said = words(file.rsplit("/", 1)[-1].rsplit(".", 1)[0])
@@ -174,13 +181,16 @@ def are_data_sets(labels: Sequence[str]) -> bool:
 
 def are_methods(labels: Sequence[str]) -> bool:
     """Whether some label has a word that people use for a model, and not for its data."""
-    said = {word.rstrip("0123456789") or word for it in labels[:100] for word in words(it)}
-    said.update(word for label in labels[:100] for word in words(label))
-    return not said.isdisjoint(known.METHODS)
+    return any(known.METHODS.intersection(stems(label)) for label in labels[:100])
+
+
+def stems(name: str) -> set[str]:
+    """Its words, and each without its closing digits: `resnet` of `resnet18`."""
+    return {form for word in words(name) for form in (word, word.rstrip("0123456789"))}
 
 
 def sets_the_learner(name: str) -> bool:
-    """Whether values of a column with this name are rivals: `lr`, `optimizer`, `exp_name`."""
+    """Whether a column with this name holds rivals: `lr`, `optimizer`, `exp_name`."""
     said = {word.removesuffix("s") for word in words(name)} | set(words(name))
     return not said.isdisjoint(known.SETTINGS | known.MODELS | known.CHOICES)
 
@@ -220,6 +230,7 @@ def kind(name: str) -> Kind:
     return Kind.FACT if folded(name) == "paramcount" else configured_kind(section[2])
 
 
+@lru_cache(maxsize=65_536)
 def configured_kind(name: str) -> Kind:
     """The kind of a key that is known to come from a configuration, so is never a score."""
     last = name.rsplit(".", 1)[-1]

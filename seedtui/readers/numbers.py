@@ -25,6 +25,9 @@ _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
 _NUMERAL = re.compile(r"([+-]?)(\d[\d.,]*|[.,]\d+)(?:[eE]([+-]?\d{1,4}))? ?(%?)", re.ASCII)
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
 _INFINITY = re.compile(r"([+-]?)(?:\.?inf|infinity|∞)", re.IGNORECASE)
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_POWER_OF_TEN = re.compile(rf"(?:^| ?[×x·*] ?)10([⁻⁺]?[{_RAISED}]+)$")
+_RAISED_AFTER_DIGIT = re.compile(rf"[0-9][{_RAISED}]")
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -59,6 +62,11 @@ def printable(text: str) -> str:
 
 def numeral(text: str) -> Numeral | None:
     if not text.isascii():
+        text = _POWER_OF_TEN.sub(
+            lambda power: f"{'1' if power.start() == 0 else ''}e{power[1]}", text
+        )
+        if _RAISED_AFTER_DIGIT.search(text.rpartition("e")[0] or text):
+            return None  # A footnote's mark, or a power of something else.
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     match = _NUMERAL.fullmatch(text)
     if match is None:

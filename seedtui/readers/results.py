@@ -131,15 +131,15 @@ def _read(raw: RawTable | Scores, name: str, options: ReadOptions) -> Reading:
     if not options.about_layout and (exported := read_export(raw, name)):
         reading = Reading(*exported, options.where)
     else:
-        table, where = tidied(raw, name, options)
+        table, where, doubts = tidied(raw, name, options)
         schema = infer(table, options)
         scores = applying.scores_of(table, schema, options).noting(*_schedules(table, schema))
-        scores = scores.doubting(*schema.doubts)
+        scores = scores.doubting(*schema.doubts, *(doubts if len(scores.model_names) == 1 else ()))
         reading = Reading(scores, schema, where, frozenset(table.columns) - table.texts.keys())
     scores, first = reading.scores, remark(READ_AS, _read_as(reading, options))
-    return replace(
-        reading, scores=replace(scores, notes=(first, *scores.notes, *_hints(scores, options)))
-    )
+    notes = (first, *scores.notes, *_hints(scores, options))
+    roles = {column: role.kind.words for column, role in reading.schema.roles.items()}
+    return replace(reading, scores=replace(scores, notes=notes, reading=roles))
 
 
 def _read_as(reading: Reading, options: ReadOptions) -> str:

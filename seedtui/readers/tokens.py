@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import product, takewhile
 from typing import NamedTuple
 
@@ -47,14 +48,15 @@ _MOST_TO_HALVE = 500
 ID_KINDS = (Kind.SEED, Kind.DRAW, Kind.REPEAT)
 
 
-class Tokens(NamedTuple):
+@dataclass(frozen=True)
+class Tokens:
     fields: Mapping[str, str]
     label: str
     """What is left of the text."""
     stamp: str
     """Dates, times and hashes: they tell runs apart, and say nothing else."""
 
-    @property
+    @cached_property
     def ids(self) -> dict[str, str]:
         return {key: value for key, value in self.fields.items() if id_kind(key) is not None}
 

@@ -148,7 +148,7 @@ SETTINGS = _set("""
 CHOICES = _set("""
     loss objective weight coef coeff threshold margin smoothing penalty decay preprocessing feature
     encoder decoder embedding tokenizer norm normalization sampler head prompt topk c exp experiment
-    run name label setup pipeline
+    run setup pipeline
 """)
 """More words for what an author chooses between."""
 CONDITIONS = _set("""
@@ -226,10 +226,21 @@ METHODS = _set("""
     agent teacher student finetune finetuned pretrained scratch frozen ensemble hybrid greedy erm
     sgd adam adamw mlp cnn rnn lstm bilstm gru transformer attention resnet vgg densenet unet vit
     efficientnet mobilenet bert roberta gpt llama qwen t5 lora vae gan gnn gcn gat gin graphsage svm
+    dreamer dreamerv only plus aug augmented wide deep distilled quantized pruned tuned default
     knn xgboost xgb lightgbm lgbm catboost rf forest linear logistic logreg ridge lasso pca ppo sac
     td3 ddpg dqn ddqn a2c trpo fedavg dropout mixup main master pr old new control candidate
 """)
 """Where nothing else says what a name is, these make it a task, and these a model."""
+METHODS_ONLY = METHODS - _set("""
+    base full no without wo with model policy agent linear attention main pr old new control dropout
+    greedy student teacher hybrid
+""")
+"""Those that are not also said of a kind of score, as in `policy_loss` or `base_acc`."""
+OF_METRICS = SPLITS | _set("""
+    id r mean avg average best final last max min macro micro weighted balanced top rate pct percent
+    per seed std total
+""")
+"""Words that go with a measure in a score's name."""
 
 SUMMARIES = _set("""
     mean means average averages avg median min minimum max maximum std sd stdev stddev sem se stderr

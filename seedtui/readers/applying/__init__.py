@@ -1,5 +1,6 @@
 """Applies a Schema: a table's rows become trials, with their scores, curves and facts."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -20,7 +21,7 @@ from seedtui.readers.cells import categories
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions, option
 from seedtui.readers.pairing import leading_first, roles_from_names
-from seedtui.readers.raw import GIVEN_PATH, UNNAMED, free_name
+from seedtui.readers.raw import UNNAMED, free_name
 from seedtui.readers.schema import Schema
 from seedtui.readers.statuses import FAILED_CODE, FINISHED_CODE, Outcomes
 from seedtui.readers.table import Table
@@ -28,6 +29,7 @@ from seedtui.wording import quoted, spelled
 
 _MOST_FACTS = 30
 _MOST_VALUES_OF_A_SETTING = 20
+_TOP_ONE = re.compile(r"(?i)(top[ _@-]?)1(?!\d)")
 _SHARES = frozenset(["acc", "f1", "auc", "precision", "recall"])
 
 
@@ -86,6 +88,7 @@ def _roles(
     table: Table, observed: Mapping[str, Observed], values: Mapping[str, Floats], finals: set[str]
 ) -> Roles:
     stated = table.raw.directions
+    errors = _top_k_errors(values)
     doubtful = {
         name for name, held in values.items() if _is_flat(held) or _is_a_count(name, held)
     } - stated.keys()
@@ -104,9 +107,18 @@ def _roles(
             metric = replace(
                 metric, direction=direction or "higher", direction_is_guess=not direction
             )
+        if metric.name in errors:
+            metric = replace(metric, direction="lower")
         return replace(metric, from_percent=column in table.in_percent)
 
     return replace(roles, metrics=tuple(map(described, roles.metrics)))
+
+
+def _top_k_errors(values: Mapping[str, Floats]) -> set[str]:
+    """No top-5 accuracy is below its top-1, so where one is, both are rates of error."""
+    pairs = [(one, _TOP_ONE.sub(r"\g<1>5", one)) for one in values if _TOP_ONE.search(one)]
+    lower = [it for it in pairs if it[1] in values and (values[it[1]] < values[it[0]]).any()]
+    return {name for pair in lower for name in pair}
 
 
 def _is_flat(values: Floats) -> bool:
@@ -153,31 +165,13 @@ def _odd_scales(values: Mapping[str, Floats]) -> Iterator[Note]:
 
 
 def _pooled(table: Table, schema: Schema) -> Iterator[Note]:
-    """A setting that each seed chose, or a column such as `commit` that sorts seeds into groups."""
-    if schema.seed is None or schema.of(Kind.STEP):
-        return
+    """Where models meet on the same seeds, each seed may have had a rate chosen for it."""
     others = [column for column in schema.of_value if column != schema.seed]
-    for column in _facts(table, schema):
-        said, kind = names.words(column), table.kind(column)
-        is_incidental = not (
-            known.TIMES | known.MACHINES | known.PATHS | known.STEPS | {"epochs"}
-        ).isdisjoint(said)
-        if (
-            is_incidental
-            or column == GIVEN_PATH
-            or kind in (Kind.SEED, Kind.DRAW, Kind.REPEAT, Kind.SCORE)
-        ):
-            continue
-        uses = table.frame[column].value_counts().loc[lambda counts: counts > 0]
-        is_set = names.folded(column.rsplit(".", 1)[-1]) in known.HYPERPARAMETERS
-        is_grouping = 1 < len(uses) <= _MOST_VALUES_OF_A_SETTING and uses.min() > 1
-        is_grouping &= (
-            column in table.texts or (kind is Kind.SETTING and column in table.declared)
-        ) and not table.determines([column], schema.seed)
-        if (is_set or is_grouping) and not table.determines(others, column):
-            yield caution(
-                "pooled",
-                f"Seeds that differ in {quoted(column)} were pooled. "
-                f"To keep them apart, add {option('model_col', column)}.",
-            )
-            return
+    facts = schema.of(Kind.FACT) if schema.seed and not schema.of(Kind.STEP) else []
+    tuned = [c for c in facts if names.last_part(c) in known.HYPERPARAMETERS]
+    for column in [c for c in tuned if not table.determines(others, c)][:1]:
+        yield caution(
+            "pooled",
+            f"Seeds that differ in {quoted(column)} were pooled. "
+            f"To keep them apart, add {option('model_col', column)}.",
+        )

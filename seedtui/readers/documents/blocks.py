@@ -55,7 +55,9 @@ class Block:
         """`acc` by seed and `loss` by seed share their rows, if they are in one section."""
         if (section, axis) not in self.children:
             used = [block.axis for block in self.lineage() if block.axis]
-            column = axis and distinct_names([*used, axis])[-1]
+            column = axis
+            while column in used:
+                column = f"inner_{column}"
             kinds = {column: kind} if kind else {}
             self.children[section, axis] = Block(self, title, column, self.evidence, kinds=kinds)
         return self.children[section, axis]

@@ -29,7 +29,12 @@ def are_curves(nodes: Nodes, at: Position, options: ReadOptions) -> bool:
     if at.in_trial and not at.keys and max(map(len, nodes.values())) >= series.LONG:
         return True  # The whole of one trial's file. Inference asks about it if nothing moves.
     thinned = {row: items[:: max(len(items) // 200, 1)] for row, items in nodes.items()}
-    return series.has_trend(_arrays(thinned).values(), 4 if is_of_one_run else 10)
+    lists = _arrays(thinned).values()
+    # A short or a sorted list may as well hold the seeds' scores, so inference asks about it.
+    is_sorted = all(len(set(np.sign(np.diff(values))) - {0}) == 1 for values in lists)
+    if is_of_one_run:
+        return series.has_trend(lists, 4)
+    return not is_sorted and series.has_trend(lists, series.LONG)
 
 
 def are_steps(key: str, sample: list[Any], beside: Iterable[Nodes], options: ReadOptions) -> bool:

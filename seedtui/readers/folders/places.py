@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from seedtui.readers import names
@@ -55,7 +55,7 @@ class Paths:
             for level, found in ids.items()
             if len(set(found)) == 1 and id_kind(found[0][0]) is Kind.REPEAT
         }
-        self.depth = cache(self._depth)
+        self.depth, self.has_seed = cache(self._depth), cache(self._has_seed)
         self._read: dict[tuple[Parts, bool], list[Tokens]] = {}
 
     def levels(self, parts: Parts, may_guess: bool = True) -> list[Tokens]:
@@ -64,7 +64,7 @@ class Paths:
             return self._read[parts, may_guess]
         read = self._read[parts, may_guess] = list(map(tokens, parts))
         for level in (at for at in self._are_lone if at < len(parts) and read[at].ids):
-            read[level] = read[level]._replace(fields={})
+            read[level] = replace(read[level], fields={})
         has_seed = any(id_kind(key) is Kind.SEED for found in read for key in found.ids)
         for level in reversed(range(len(parts) * may_guess)):
             if any(id_kind(key) is not Kind.DRAW for key in read[level].ids):
@@ -77,7 +77,7 @@ class Paths:
                 break
         return read
 
-    def has_seed(self, parts: Parts) -> bool:
+    def _has_seed(self, parts: Parts) -> bool:
         return any(id_kind(key) is Kind.SEED for one in self.levels(parts) for key in one.ids)
 
     def _depth(self, parts: Parts, stamps: bool = True) -> int:

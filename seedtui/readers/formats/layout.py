@@ -38,6 +38,8 @@ def table_of_rows(rows: Sequence[Row], blob: Blob) -> RawTable:
     header = find_header(rows[:SAMPLE_ROWS], blob.name)
     if header.rows_above_data > 1 and not blob.verbatim:
         rows, header = _with_sections(rows, header)
+    if not blob.verbatim:
+        rows, header = _under_one_header(rows, header)
     blob.notes += header.notes
     named_width = max(at + 1 for at, name in enumerate(header.names) if UNNAMED not in name)
     body: list[Row] = []
@@ -83,6 +85,29 @@ def _with_sections(rows: Sequence[Row], header: Header) -> tuple[Sequence[Row], 
         elif at > above and at not in heads:
             body.append(Row(line, [title, *cells]))
     return body, Header(distinct_names([_SECTION, *header.names]), 0)
+
+
+def _under_one_header(rows: Sequence[Row], header: Header) -> tuple[Sequence[Row], Header]:
+    """A log that was resumed may write its header again, with more columns."""
+    columns, body = header.names, rows[header.rows_above_data :]
+    wider = {
+        line: distinct_names(map(clean, cells))
+        for line, cells in body
+        if len(cells) > len(columns) and set(columns) <= set(map(clean, cells))
+    }
+    if not wider:
+        return rows, header
+    everything = list(dict.fromkeys(name for some in (columns, *wider.values()) for name in some))
+    aligned = []
+    for line, cells in body:
+        if line in wider:
+            columns = wider[line]
+        elif len(cells) == len(columns):
+            named = dict(zip(columns, cells, strict=True))
+            aligned.append(Row(line, [named.get(name, "") for name in everything]))
+        else:
+            aligned.append(Row(line, cells))
+    return aligned, Header(everything, 0, header.notes)
 
 
 def heading_among_rows(name: str, place: str, text: str) -> SeedtuiError:

@@ -128,17 +128,12 @@ def _described(tables: list[_Found], kinds: dict[str, Kind]) -> list[dict[str, s
         found = [tokens(title) for title in titles]
         labels = [one.label if one.ids else title for one, title in zip(found, titles, strict=True)]
         column = free_name("section", [*header, *kinds])
-        is_task = not names.are_methods(labels) and all(
-            names.kind(c) is not Kind.TASK for c in header
-        )
-        is_task &= not all(map(names.measure, labels)) and not all(map(names.is_split, labels))
-        if any(labels):
-            kinds[column] = Kind.TASK if is_task else Kind.NAME
+        kinds |= {column: Kind.NAME} if any(labels) else {}
         for own, label, one in zip(described, labels, found, strict=True):
             own |= ({column: label} if any(labels) else {}) | one.ids
             kinds |= {key: kind for key in one.ids if (kind := id_kind(key))}
     if len({tuple(own.items()) for own in described}) < len(tables):
-        kinds[column := free_name("table", header)] = Kind.TASK
+        kinds[column := free_name("table", header)] = Kind.NAME
         for number, own in enumerate(described, 1):
             own[column] = f"table {number}"
     return described

@@ -5,6 +5,7 @@ import re
 import warnings
 from typing import Any
 
+from seedtui.data.doubts import Doubt, Unanswered
 from seedtui.data.notes import remark
 from seedtui.errors import SeedtuiError
 from seedtui.readers import limits, names
@@ -12,9 +13,12 @@ from seedtui.readers.blobs import Blob
 from seedtui.readers.formats.base import Format
 from seedtui.readers.formats.layout import Row, table_of_rows
 from seedtui.readers.numbers import UNCOMPUTED, numeral
+from seedtui.readers.options import answer
 from seedtui.readers.raw import RawTable
+from seedtui.readers.tokens import ID_KINDS, tokens
 from seedtui.wording import all_quoted, quoted
 
+_HEADER_ROWS = 5
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})"')
 _FORMULA = re.compile(
     rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>]*><f[^<>]*>(?:[^<>]*</f>)?(?:<v>([^<>]*))?'
@@ -107,7 +111,7 @@ def _text(cell: Any) -> str:
 
 
 def _chosen(sheets: dict[str, list[Row]], blob: Blob) -> str:
-    """The sheet asked for, or else the first that is more than a cover page."""
+    """The sheet asked for, or else the only one that could hold the trials."""
     if blob.options.sheet is not None:
         for title in names.matching(blob.options.sheet, sheets):
             return title
@@ -119,7 +123,18 @@ def _chosen(sheets: dict[str, list[Row]], blob: Blob) -> str:
         title: sum(numeral(cell) is not None for row in rows[:100] for cell in row.cells)
         for title, rows in sheets.items()
     }
-    return next(title for title in sheets if numbers[title] * 4 >= max(numbers.values()))
+    large = [title for title in sheets if numbers[title] * 4 >= max(numbers.values())]
+    of_trials = [title for title in sheets if numbers[title] and _names_runs(sheets[title])]
+    if blob.verbatim or len(choices := of_trials or large) == 1:
+        return large[0] if blob.verbatim else choices[0]
+    answers = tuple(answer(title, sheet=title) for title in choices)
+    raise Unanswered(Doubt(f"Which sheet of {blob.name} holds the results?", answers))
+
+
+def _names_runs(rows: list[Row]) -> bool:
+    """Whether its first rows name a seed, a run or a fold, as a summary's would not."""
+    cells = [cell for row in rows[:_HEADER_ROWS] for cell in row.cells]
+    return any(names.kind(cell) in ID_KINDS or tokens(cell).ids for cell in cells if cell)
 
 
 FORMAT = Format((".xlsx", ".xlsm"), lambda blob: blob.data.startswith(b"PK\x03\x04"), _read)

@@ -9,6 +9,8 @@ from seedtui.readers.formats.base import Format
 from seedtui.readers.raw import Document
 
 _SUFFIXES = (".yaml", ".yml")
+_SAFE_NESTING = 150
+"""With fewer marks that open a list or a mapping, no stack can overflow."""
 _VALUES_A_BYTE = 20
 """Aliases can make a few lines stand for billions of values."""
 
@@ -19,7 +21,8 @@ def _read(blob: Blob) -> Document:
     limits.check_bytes(blob.name, len(blob.data), limits.MAX_YAML_BYTES)
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        _check_size(blob, loader)
+        if "*" in blob.text or sum(map(blob.text.count, "[{-?:")) > _SAFE_NESTING:
+            _check_size(blob, loader)
         documents = list(yaml.load_all(blob.text, loader))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)

@@ -217,10 +217,11 @@ class _Asker:
             return doubt if distances[first] >= _APART else None
         if table.count([*tasks, first]) < table.count(schema.of_model):
             return questions.about_axes(table, unsure)
-        is_the_model = bool(tasks) and first in table.texts
-        if is_the_model or distances[first] < _APART:
+        is_the_model = bool(tasks) and not names.may_change_the_problem(first)
+        has_no_name = self.hints[first] in (Kind.GROUP, Kind.NAME)
+        if is_the_model or distances[first] < (_FAR_APART if has_no_name else _APART):
             return None
-        return questions.about_axis(table, first, task_first=distances[first] > _FAR_APART)
+        return questions.about_axis(table, first, task_first=distances[first] > 2 * _FAR_APART)
 
     def about_names(self) -> Doubt | None:
         """`dqn-lander` and `ddqn-pole` may each be a model and a task."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from seedtui.data.doubts import Doubt
 from seedtui.data.notes import remark
 from seedtui.readers import names
 from seedtui.readers.conditions import rows_with
@@ -13,13 +14,22 @@ from seedtui.readers.raw import RawTable
 from seedtui.readers.table import Table
 from seedtui.readers.tidying.labels import mended, with_ids_apart, with_names_halved
 from seedtui.readers.tidying.rows import without_debris
-from seedtui.readers.tidying.shapes import upright, with_one_column_of_seeds
+from seedtui.readers.tidying.shapes import (
+    upright,
+    with_a_row_a_run,
+    with_one_column_of_models,
+    with_one_column_of_seeds,
+)
 from seedtui.wording import all_quoted
 
 
-def tidied(raw: RawTable, name: str, options: ReadOptions) -> tuple[Table, tuple[str, ...]]:
-    """The table, and the conditions of `where` that name none of its columns, but only a role."""
-    table = with_one_column_of_seeds(without_debris(upright(raw), name, options), options)
+def tidied(
+    raw: RawTable, name: str, options: ReadOptions
+) -> tuple[Table, tuple[str, ...], list[Doubt]]:
+    """The table, the conditions of `where` that name none of its columns, and what is unclear."""
+    raw = with_a_row_a_run(upright(raw), options)
+    table = with_one_column_of_seeds(without_debris(raw, name, options), options)
+    table, doubts = with_one_column_of_models(table, options)
     later: list[str] = []
     for wanted, allowed in options.conditions.items():
         if found := names.matching(wanted, table.columns):
@@ -37,7 +47,11 @@ def tidied(raw: RawTable, name: str, options: ReadOptions) -> tuple[Table, tuple
     unknown = [one for one in options.ignore if not names.matching(one, table.columns)]
     table = with_ids_apart(table.without({*empty, *ignored} - {raw.origin or ""}), options)
     table = with_names_halved(table, options)
-    return mended(table.without(table.column(one, "ignore") for one in unknown)), tuple(later)
+    return (
+        mended(table.without(table.column(one, "ignore") for one in unknown)),
+        tuple(later),
+        doubts,
+    )
 
 
 def _is_empty(cells: "pd.Series[Any]") -> bool:

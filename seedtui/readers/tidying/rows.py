@@ -22,6 +22,7 @@ from seedtui.readers.tokens import ID_KINDS
 from seedtui.wording import all_quoted, counted
 
 _NUMBERED = re.compile(r"\D{0,12}\d+")
+_TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 _MOST_SUMMARY_ROWS = 20
 
 
@@ -62,6 +63,12 @@ def _typed(raw: RawTable, rows: NDArray[np.int64], name: str, options: ReadOptio
     typed = give_types(
         columns, decimal=options.decimal, blanks=NO_SCORE, marks_seen=raw.decimal_marks
     )
+    for column, cells in typed.columns.items():
+        is_score = raw.kind(column) is Kind.SCORE or column in options.metric
+        if is_score and isinstance(cells, pd.Categorical):
+            truths = [_TRUTHS.get(label.casefold()) for label in cells.categories]
+            if None not in truths:
+                typed.columns[column] = np.array([*truths, np.nan], float)[cells.codes]
     frame = pd.DataFrame(typed.columns, index=None if is_whole else rows, copy=False)
     if not any(frame[column].notna().all() for column in frame.columns[:3]):
         frame = frame.dropna(how="all")

@@ -1,25 +1,34 @@
-"""Tables whose header holds the seeds or the runs, turned so that the rows do."""
+"""Tables whose header or cells hold the seeds or the models, turned so that the rows do."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from seedtui.data.doubts import Doubt
 from seedtui.data.notes import remark
 from seedtui.readers import names, summaries
-from seedtui.readers.cells import categories
+from seedtui.readers import vocabulary as known
+from seedtui.readers.cells import categories, numbers_of
+from seedtui.readers.documents.shapes import repeats_by, singular_kind
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import clean
-from seedtui.readers.options import ReadOptions
-from seedtui.readers.raw import RawTable, distinct_names, free_name
+from seedtui.readers.options import ReadOptions, answer
+from seedtui.readers.raw import POSITION, RawTable, distinct_names, free_name
 from seedtui.readers.table import Table, has_digits
-from seedtui.readers.tokens import counted_alike, id_kind, tokens
-from seedtui.wording import all_quoted
+from seedtui.readers.tokens import ID_KINDS, counted_alike, id_kind, tokens
+from seedtui.wording import all_quoted, listed
 
 _BARE_SEED = re.compile(r"[sS]?(\d{1,10})")
+HEADING = "heading"
+"""The column for what the columns' names say besides their metric."""
+_WORD = re.compile(r"[^\W_]+")
+_MOST_COLUMNS_OF_MODELS = 500
 _MOST_ROWS_AS_COLUMNS = 2000
 
 Heading = Mapping[str, str]
@@ -130,3 +139,108 @@ def _sums_up_seeds(table: Table, column: str) -> bool:
     if column in table.texts:
         return is_named_so or any("±" in label for label in table.labels(column)[:20])
     return is_named_so or kind is Kind.SCORE
+
+
+def with_a_row_a_run(raw: RawTable, options: ReadOptions) -> RawTable:
+    """Where cells hold the list of their runs, as `[0.81, 0.79, 0.84]`."""
+    lists = {c: found for c in raw.columns if (found := _lists_in(raw, c))}
+    by_run = [column for column in lists if repeats_by(column)]
+    seeds = [column for column in by_run if singular_kind(column) is Kind.SEED]
+    scores = [column for column in by_run if column not in seeds]
+    plain = [c for c in raw.of_kind(Kind.SCORE) if c not in lists]
+    if not scores and all(map(summaries.is_summary, plain)):
+        scores = [c for c in lists if c not in seeds and raw.kind(c) is Kind.SCORE]
+    has_ids = any(len(set(map(str, raw.columns[c]))) > 1 for c in raw.of_kind(*ID_KINDS))
+    if not scores or has_ids or raw.curves:
+        return raw
+    lengths = list(map(len, lists[scores[0]]))
+    alike = [c for c in (*seeds[:1], *scores) if list(map(len, lists[c])) == lengths]
+    rows = np.repeat(np.arange(len(raw)), lengths).tolist()
+    # Any other number in such a row sums its runs up.
+    summing = [c for c in raw.of_kind(Kind.SCORE, Kind.UNKNOWN) if c not in lists]
+    summing = [c for c in summing if numbers_of(raw.columns[c], options) is not None]
+    kept = {c: list(cells) for c, cells in raw.columns.items() if c not in (*lists, *summing)}
+    columns = {column: [cells[row] for row in rows] for column, cells in kept.items()}
+    kinds = dict(raw.kinds)
+    for column in alike:
+        columns[column] = [item for items in lists[column] for item in items]
+        kinds[column] = Kind.SEED if column in seeds else Kind.SCORE
+    if alike[0] not in seeds:
+        columns[POSITION] = [place for length in lengths for place in range(1, length + 1)]
+        kinds[POSITION] = Kind.PLACE
+    return RawTable(columns, kinds=kinds, notes=raw.notes, locate=lambda at: raw.place(rows[at]))
+
+
+def _lists_in(raw: RawTable, column: str) -> list[list[str]] | None:
+    cells = raw.columns[column]
+    first = next(iter(cells), None)
+    is_other = not (known.SIDE_LISTS | known.HISTORIES).isdisjoint(names.words(column))
+    if not (isinstance(first, str) and first.startswith("[")) or is_other:
+        return None
+    lists = [[it.strip(" '\"") for it in str(cell).strip("[] ").split(",")] for cell in cells]
+    return lists if numbers_of([item for items in lists for item in items]) is not None else None
+
+
+def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table, list[Doubt]]:
+    """`ours_acc` and `base_acc` are one score of two models, if their names or an option say so."""
+    numbers = [c for c in table.of_kind(Kind.SCORE, Kind.UNKNOWN) if c not in table.texts]
+    is_told = HEADING in options.named_axes and HEADING not in table.columns
+    is_settled = any(names.matching(it, numbers) for it in options.named_scores)
+    has_models = any(map(table.varies, table.of_kind(Kind.MODEL, Kind.GROUP, Kind.NAME)))
+    if table.raw.curves or len(numbers) > _MOST_COLUMNS_OF_MODELS:
+        return table, []
+    if not is_told and (is_settled or has_models or options.model_col):
+        return table, []
+    owners: dict[str, dict[str, str]] = defaultdict(dict)
+    for column in numbers:
+        owner, metric = _owner_and_metric(column)
+        owners[owner][metric] = column
+    owners.pop("", None)
+    methods = [it for it in owners if known.METHODS_ONLY.intersection(names.stems(it))]
+    methods += [it for it in owners if known.MODELS & names.stems(it) and len(names.words(it)) > 1]
+    shared = list(max((owners[it] for it in methods or owners), key=len, default={}))
+    rivals = {it: own for it, own in owners.items() if own.keys() & shared}
+    if len(rivals) < 2 or names.are_data_sets(list(rivals)):
+        return table, []
+    if not (is_told or methods):
+        is_crossed = sum(len(own.keys() & shared) > 1 for own in rivals.values()) > 1
+        asked = f"Several scores are each given for {listed(rivals, 3)}. What are those?"
+        answers = (
+            answer("Models to compare", model_col=HEADING),
+            answer("Different tasks or conditions", task_col=HEADING),
+            answer("Parts of one model's results", metric="*"),
+        )
+        return table, [Doubt(asked, answers)] if is_crossed else []
+    stray = [c for c in numbers if table.kind(c) is Kind.SCORE or not table.is_whole(c)]
+    rest = table.frame.drop(columns=[*stray, *(c for own in rivals.values() for c in own.values())])
+    called = {it: free_name(it or names.score_in(table.name), rest) for it in shared}
+    frame = pd.concat(
+        rest.assign(**{called[it]: table.frame[c] for it, c in own.items() if it in called})
+        for own in rivals.values()
+    )
+    heading = free_name(HEADING, frame)
+    frame[heading] = categories(rivals, np.repeat(np.arange(len(rivals)), len(rest)))
+    kinds = {heading: Kind.MODEL} | dict.fromkeys(called.values(), Kind.SCORE)
+    used = {c: called[it] for own in rivals.values() for it, c in own.items() if it in called}
+    in_percent = frozenset(used[column] for column in table.in_percent & used.keys())
+    melted = replace(table, frame=frame, in_percent=in_percent).having({}, kinds)
+    if left := [c for c in table.columns if c not in rest and c not in used]:
+        text = f"Left out, as not one model's score: {all_quoted(left, 3)}."
+        melted = melted.noting(remark("left_out", text))
+    return melted, []
+
+
+def _owner_and_metric(column: str) -> tuple[str, str]:
+    """`ours_test_acc` is `ours` and `test_acc`."""
+
+    def is_of_metric(word: str) -> bool:
+        said = word.casefold()
+        return bool(names.measure(said)) or said in known.OF_METRICS or said.isdigit()
+
+    found = list(_WORD.finditer(column))
+    for span in (found[::-1], found):
+        if own := list(takewhile(lambda word: is_of_metric(word[0]), span)):
+            start, end = min(it.start() for it in own), max(it.end() for it in own)
+            if not column[start:end].isdigit():
+                return (column[:start] + column[end:]).strip(" _-/.:"), column[start:end]
+    return column, ""
