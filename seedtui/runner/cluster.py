@@ -15,8 +15,7 @@ from typing import Any, TypeVar, cast
 from seedtui.errors import SeedtuiError, missing_extra
 from seedtui.pipelines.base import MachineError, Workers, raise_if_stopped, watch_for_stop
 from seedtui.pipelines.shipping import pickled_for_elsewhere
-from seedtui.runner.attempt import attempt
-from seedtui.runner.pools import DIED, Pool, Processes, installed_versions
+from seedtui.runner.pools import DIED, Pool, Processes, attempt, installed_versions
 
 T = TypeVar("T")
 

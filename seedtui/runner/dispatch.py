@@ -11,8 +11,7 @@ from seedtui.data.notes import Note
 from seedtui.data.trials import Arrays, Grid
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Stopped
-from seedtui.runner.attempt import Failure
-from seedtui.runner.pools import Pool, Processes, Threads
+from seedtui.runner.pools import Failure, Pool, Processes, Threads
 from seedtui.runner.progress import Pace, Progress
 from seedtui.store.arrays import read_bundle
 from seedtui.store.reading import resume_command
@@ -41,7 +40,7 @@ class Dispatcher:
 
     @property
     def workers(self) -> int:
-        with self._trusting_workers():
+        with self._explaining_faults():
             return max(self._pool.size, 1)
 
     @property
@@ -62,7 +61,7 @@ class Dispatcher:
         self._writer.keep(bundle, arrays)
 
     def share(self, value: T) -> T:
-        with self._trusting_workers():
+        with self._explaining_faults():
             return self._pool.share(value)
 
     def map(
@@ -107,14 +106,14 @@ class Dispatcher:
                 room = self.workers * self._pool.jobs_per_worker - len(running)
                 for _, (tag, (function, arguments)) in zip(range(room), waiting, strict=False):
                     self._report(progress())
-                    with self._trusting_workers():
+                    with self._explaining_faults():
                         running[self._pool.submit(function, *arguments)] = tag
                 if not running:
                     return
                 done, _ = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
                 # Those that broke come last, so that the others are stored.
                 for future in sorted((it for it in running if it in done), key=_broke):
-                    with self._trusting_workers():
+                    with self._explaining_faults():
                         result = self._pool.result_of(future)
                     collect(running.pop(future), result)
                 self._report(progress())
@@ -127,13 +126,14 @@ class Dispatcher:
     def _report(self, progress: Progress) -> None:
         if self._stop.is_set():
             raise Stopped
-        with self._trusting_workers():
+        with self._explaining_faults():
             if self.is_compiling or self._pool.size == 0:
                 progress = Progress(_COMPILING if self.is_compiling else "Waiting for workers")
         self._on_progress(progress)
 
     @contextmanager
-    def _trusting_workers(self) -> Iterator[None]:
+    def _explaining_faults(self) -> Iterator[None]:
+        """Turn a fault of the pool into a message that says how to go on."""
         try:
             yield
         except Exception as error:

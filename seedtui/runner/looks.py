@@ -45,7 +45,7 @@ def plan_for(
 
 
 def with_metric(plan: Plan, roles: Roles) -> Plan:
-    """The first finished trial shows which scores there are."""
+    """The plan with its deciding score named and checked, once a trial has reported its scores."""
     names = [metric.name for metric in roles.metrics if metric.direction != "neither"]
     metric = plan.metric or next(iter(roles.compare_on or names), "")
     if metric not in names:
@@ -76,7 +76,10 @@ def stopped_short(run: Path) -> set[TrialKey]:
 
 
 def with_looks(plan: Plan, grid: Grid, run: Path) -> Plan:
-    """Every look is taken afresh, so a resumed or retried run decides as an unbroken one does."""
+    """The plan with every look that the stored trials allow.
+
+    All are taken afresh, so a resumed or retried run decides as an unbroken one does.
+    """
     from seedtui.analysis.stopping import take_looks
 
     entries, short = read_trials(run)[1], stopped_short(run)

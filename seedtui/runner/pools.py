@@ -1,34 +1,73 @@
-"""The executors that a sweep can run on, behind one small seam."""
+"""The workers on this machine that a sweep can run its jobs on."""
 
+import errno
 import functools
 import os
 import signal
 import sys
 import threading
 import time
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr, suppress
+from dataclasses import dataclass
 from importlib import metadata
 from types import FrameType
 from typing import Any, TypeVar
 
 from seedtui import __version__
+from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import MachineError, Workers, watch_for_stop
-from seedtui.runner.attempt import Failure, attempt
 from seedtui.runner.limits import usable_cores
 
 T = TypeVar("T")
 
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    log: str
+
+
 DIED = Failure("its process died: a crash, or out of memory", "")
 
+_FRAMES_KEPT = 8
 _SAFE_PATH = "PYTHONSAFEPATH"  # Python otherwise starts with the working folder first on its path.
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
+def attempt(function: Callable[..., T], *arguments: Any) -> T | Failure:
+    """Run a job on a worker. An error in the job comes back as a value.
+
+    So a future that raises means that a machine broke, and its trials stay missing.
+    """
+    try:
+        return function(*arguments)
+    except MachineError:
+        raise
+    except SeedtuiError as error:
+        return Failure(str(error), "")
+    except (Exception, SystemExit) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise MachineError(f"A trial cannot write: {error.strerror}") from error
+        reason = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+        return Failure(reason[:500], _without_folders(error))
+
+
+def _without_folders(error: BaseException) -> str:
+    """The traceback with bare file names, since a run holds no absolute paths."""
+    frames = traceback.extract_tb(error.__traceback__)[1:][-_FRAMES_KEPT:]
+    lines = [
+        f"{frame.filename.rpartition('/')[2]}:{frame.lineno} in {frame.name}\n    {frame.line}\n"
+        for frame in frames
+    ]
+    return "".join([*lines, *traceback.format_exception_only(error)])[-4000:]
+
+
 class Pool:
-    """Any executor. One that was handed in is left running."""
+    """Runs jobs on an executor. This base class serves the user's own, which it leaves open."""
 
     is_local = False
     jobs_per_worker = 1

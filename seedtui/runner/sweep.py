@@ -1,4 +1,4 @@
-"""One sweep: bring a run's folder up to its grid."""
+"""One sweep: computes the trials that a run lacks, and stores them."""
 
 import shlex
 import threading
@@ -15,16 +15,12 @@ from seedtui.data.plan import Plan
 from seedtui.data.scores import LOG, Scores
 from seedtui.data.trials import TOLD_TO_STOP, Grid, Trial, TrialKey
 from seedtui.pipelines.base import Job, JobResult, Pipeline, Stopped
-from seedtui.runner.attempt import Failure
-from seedtui.runner.budget import check_budget
+from seedtui.runner.checks import FileWatch, Sighting, compare_repeat
 from seedtui.runner.dispatch import Call, Dispatcher
-from seedtui.runner.limits import usable_cores
+from seedtui.runner.limits import check_budget, usable_cores
 from seedtui.runner.looks import due, stopped_short, with_looks, with_metric
-from seedtui.runner.pools import Pool, installed_versions, local_pool
-from seedtui.runner.progress import Pace, Progress
-from seedtui.runner.repeat import compare_repeat
-from seedtui.runner.state import RunState
-from seedtui.runner.watching import FileWatch, Sighting
+from seedtui.runner.pools import Failure, Pool, installed_versions, local_pool
+from seedtui.runner.progress import Pace, Progress, RunState
 from seedtui.store.continuing import continued, stored_twin
 from seedtui.store.folders import DEFAULT_PARENT
 from seedtui.store.manifest import Manifest
@@ -210,7 +206,7 @@ class Sweep:
         writer = self._writer
         total, done, pace = len(writer.manifest.grid) - self._spared, 0, Pace(dispatcher.workers)
         before = len(writer.finished) + len(writer.failed.keys() - keys)
-        patience = len(writer.failed) + FAILURES_TO_GIVE_UP  # So that each sweep gets further.
+        patience = len(writer.failed) + FAILURES_TO_GIVE_UP  # Earlier failures do not count.
 
         def progress() -> Progress:
             left = pace.seconds_for(total - before - done)
@@ -301,6 +297,7 @@ class Sweep:
                 self._writer.remark(caution("worker_versions", text))
 
     def _described(self) -> Manifest:
+        """The manifest, with the pipeline's roles, design and notes for the run as it now is."""
         manifest = self._writer.manifest
         return replace(
             manifest,

@@ -23,7 +23,7 @@ class CurvePlaces(NamedTuple):
 
 
 class CurveWriter:
-    """It only appends. Steps that it has already written are not written again."""
+    """Appends trials' curves to the file. Curves with the same steps share them."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / CURVES

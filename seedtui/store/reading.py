@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 from operator import contains
@@ -45,26 +45,16 @@ def read_run(folder: Path) -> Scores:
     manifest, latest = read_trials(folder)
     grid = manifest.grid
     tasks, models, draws, seeds = grid.tasks, grid.models, grid.draws, grid.all_seeds
-    task_at, model_at, draw_at, seed_at = (
-        {id_: at for at, id_ in enumerate(ids)} for ids in (tasks, models, draws, seeds)
-    )
+    row_of = _row_finder(grid)
 
     names = manifest.design.draw_names
     draw_ids: dict[int, Any] = {draw: names[draw - 1] if names else draw for draw in draws}
-    aliases = {
-        task_bundle(task, draw_bundle(name)): task_bundle(task, draw_bundle(draw))
-        for task, (draw, name) in product(tasks, enumerate(names, start=1))
-    }
 
     size = len(grid)
     statuses, reasons = [MISSING] * size, [""] * size
     scores: dict[str, list[Any]] = defaultdict(lambda: [None] * size)
     facts: dict[str, list[Any]] = defaultdict(lambda: [None] * size)
     places, curve_places = {}, {}
-
-    def row_of(key: TrialKey) -> int:
-        block = task_at[key.task] * len(models) + model_at[key.model]
-        return (block * len(draws) + draw_at[key.draw]) * len(seeds) + seed_at[key.seed]
 
     for key, entry in latest.items():
         row = row_of(key)
@@ -117,7 +107,7 @@ def read_run(folder: Path) -> Scores:
         roles,
         title=folder.resolve().name,
         notes=notes,
-        arrays=StoredArrays(folder.absolute(), places, aliases),
+        arrays=StoredArrays(folder.absolute(), places, _aliases(manifest)),
         design=manifest.design,
         models=grid.model_of.values(),
         curves=curves,
@@ -125,8 +115,32 @@ def read_run(folder: Path) -> Scores:
     )
 
 
+def _row_finder(grid: Grid) -> Callable[[TrialKey], int]:
+    """Gives a trial's row in a table that is ordered by task, model, draw and seed."""
+    tasks, models, draws, seeds = (
+        {id_: at for at, id_ in enumerate(ids)}
+        for ids in (grid.tasks, grid.models, grid.draws, grid.all_seeds)
+    )
+
+    def row_of(key: TrialKey) -> int:
+        block = tasks[key.task] * len(models) + models[key.model]
+        return (block * len(draws) + draws[key.draw]) * len(seeds) + seeds[key.seed]
+
+    return row_of
+
+
+def _aliases(manifest: Manifest) -> dict[str, str]:
+    """Where draws have names, each one's bundle is still stored under its number."""
+    return {
+        task_bundle(task, draw_bundle(name)): task_bundle(task, draw_bundle(draw))
+        for task, (draw, name) in product(
+            manifest.grid.tasks, enumerate(manifest.design.draw_names, 1)
+        )
+    }
+
+
 def read_trials(folder: Path) -> tuple[Manifest, dict[TrialKey, StoredTrial]]:
-    """The manifest, and the last word on each trial that has run."""
+    """The manifest, and the latest line of each trial that has run."""
     # A writer grows the manifest before it adds trials, so read them in the other order.
     try:
         journal = read_journal(folder)

@@ -145,13 +145,13 @@ class RunWriter:
                 "`seedtui view`, or choose another --out."
             ) from error
         except OSError as error:
-            # Some cluster file systems are mounted without locks. Those still deserve their runs.
+            # Some cluster file systems are mounted without locks. Go on without one.
             if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
                 raise
 
     def _reopen(self, asked: Manifest, accept_changes: bool) -> None:
         self.manifest, latest, self.drift = continued(self.folder, asked, accept_changes)
-        if self.manifest is asked:  # What another sweep left must not pass for this one's.
+        if self.manifest is asked:  # It replaces a sweep in which nothing finished.
             with self._writing():
                 self._journal.truncate(0)
                 (self.root / CURVES).unlink(missing_ok=True)
@@ -206,7 +206,7 @@ class RunWriter:
 
 
 def _claim(folder: Path) -> Path:
-    """Accept a run, or a folder with nothing in it to lose."""
+    """Make the folder, or check that it holds a run or nothing of the user's."""
     with suppress(FileExistsError):
         folder.mkdir(parents=True)
     if is_run(folder) and (folder / MANIFEST).exists():

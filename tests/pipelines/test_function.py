@@ -131,7 +131,7 @@ def test_a_changed_setting_behind_a_helper_is_noticed(tmp_path):
 
     seedtui.sweep(score, seeds=2, out=tmp_path)
     config["rate"] = 0.2
-    with pytest.raises(seedtui.SeedtuiError, match="The function .*changed"):
+    with pytest.raises(seedtui.SeedtuiError, match=r"The function .*changed"):
         seedtui.sweep(score, seeds=2, out=tmp_path)
 
 

@@ -271,11 +271,11 @@ def test_settings_are_not_taken_for_secrets():
 )
 def test_a_program_that_was_told_to_stop_is_run_again(cli, sweep, request_to_stop):
     stop = f"if [ {{seed}}$e = 12 ] && [ ! -e {{out}}/../go ]; then {request_to_stop}; fi"
-    sweep(
+    ended = sweep(
         4,
         shell(f"for e in 1 2 3 4 5 6 7 8 9; do echo epoch=$e acc=0.$e$SEEDTUI_SEED; {stop}; done"),
     )
-    assert seedtui.analyse("r").summaries.n.tolist() == [3]
+    assert "over 3 seeds" in ended.out
     Path("r/outputs/draw-1/go").touch()
     assert cli("resume", "r", "--yes").status == 0
     assert trials().acc.tolist() == [0.9, 0.91, 0.92, 0.93]

@@ -72,7 +72,7 @@ def place_of(key: TrialKey) -> str:
 def run_trial(
     program: Program, key: TrialKey, model: Model, working: Path, run: Path | None
 ) -> JobResult:
-    """Without a `run` folder in reach, the trial's files travel back with its result."""
+    """Run one trial in `run`. On a cluster that is None, and its files come back in the result."""
     place = place_of(key)
     if run is not None:
         with our_work(f"write {place} in the run"):
@@ -101,14 +101,12 @@ def _attempt(program: Program, key: TrialKey, model: Model, working: Path, out: 
     try:
         if reason:
             raise SeedtuiError(reason)
-        if scores_file and stamp_of(scores_file) in (None, stale):
-            raise SeedtuiError(f"no scores: it did not write {program.scores_file}")
         if scores_file:
+            if stamp_of(scores_file) in (None, stale):
+                raise SeedtuiError(f"no scores: it did not write {program.scores_file}")
             reported = _written_to(scores_file)
-        elif not log.values and read_log(tail(out / STDERR, _STDERR_KEPT)).values:
-            raise SeedtuiError("no scores on stdout: what looks like them went to stderr")
         elif not log.values:
-            raise SeedtuiError("no scores on stdout: print a JSON object or name=value lines")
+            raise SeedtuiError(f"no scores on stdout: {_hint_on_printing(out)}")
         result = result_from(key, reported.values)
     except SeedtuiError as error:
         result = JobResult([Trial(key, reason=str(error))])
@@ -116,15 +114,24 @@ def _attempt(program: Program, key: TrialKey, model: Model, working: Path, out: 
     logged = next((it for it in (reported, log) if it.curves or it.notes), None)
     result = _with_curves(result, logged or _printed_to(out / STDERR))
     (trial,) = result.trials
-    if trial.reason is None:
-        return result
+    return result if trial.reason is None else JobResult([_with_log(trial, working, out)])
+
+
+def _hint_on_printing(out: Path) -> str:
+    if read_log(tail(out / STDERR, _STDERR_KEPT)).values:
+        return "what looks like them went to stderr"
+    return "print a JSON object or name=value lines"
+
+
+def _with_log(failed: Trial, working: Path, out: Path) -> Trial:
+    """Add the end of what it printed, without this machine's paths."""
 
     def without_folders(text: str) -> str:
         return text.replace(str(out), "{out}").replace(f"{working}/", "").strip()
 
     end = tail(out / STDERR, _STDERR_KEPT).strip() or tail(out / STDOUT, _STDERR_KEPT)
-    facts = {**trial.facts, LOG: without_folders(end)}
-    return JobResult([replace(trial, reason=without_folders(trial.reason), facts=facts)])
+    facts = {**failed.facts, LOG: without_folders(end)}
+    return replace(failed, reason=without_folders(failed.reason or ""), facts=facts)
 
 
 def _printed_to(path: Path) -> Log:

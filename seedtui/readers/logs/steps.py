@@ -59,7 +59,8 @@ def earlier_results(log: LogColumns, step_name: str) -> tuple[dict[str, float], 
     if step_name:
         climb = _climbs(log.counters[step_name])[0]
         last_step = climb.lines[climb.steps.argmax()]
-    found, repeated = {}, []
+    found: dict[str, float] = {}
+    repeated = []
     for name, column in log.scores.items():
         if not is_split(name) or is_training(name) or not (step_name or "test" in name.casefold()):
             continue

@@ -1,9 +1,6 @@
-"""Stops a sweep when a file that its trials read is edited.
+"""Checks on the user's experiment: its files stay the same, and one seed gives one result."""
 
-A command does not say which of the files that it names are read, and which are written. So a
-script counts as read at once, and any other file once a finished trial has left it untouched.
-"""
-
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -11,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from seedtui.data.trials import NamedFile, Stamp, checksum_of, stamp_of
+from seedtui.data.notes import Note, caution, remark
+from seedtui.data.trials import NamedFile, Stamp, Trial, checksum_of, stamp_of
 from seedtui.errors import SeedtuiError
 from seedtui.store.writing import RunWriter
 from seedtui.wording import listed
@@ -27,6 +25,12 @@ class Sighting(NamedTuple):
 
 
 class FileWatch:
+    """Stops a sweep when a file that its trials read is edited.
+
+    A command does not say which of the files that it names are read, and which are written. So a
+    script counts as read at once, and any other file once a finished trial has left it untouched.
+    """
+
     def __init__(self, writer: RunWriter) -> None:
         self._writer, self._working = writer, writer.manifest.working_folder
 
@@ -71,3 +75,22 @@ class FileWatch:
                 f"in {self._writer.folder} are safe. Undo the change and resume, or resume with "
                 "--accept-changes. If your program writes that file, have it write into {out}."
             )
+
+
+def compare_repeat(first: Mapping[str, float | None], again: Trial) -> Note:
+    """A note on whether a trial that was run `again` gave its `first` scores."""
+    seed = again.key.seed
+    if again.reason is not None:
+        return caution(
+            "not_reproducible",
+            f"Not reproducible: seed {seed} finished once and then failed ({again.reason}).",
+        )
+    second = {name: score for name, score in again.scores.items() if math.isfinite(score)}
+    for name in {**first, **second}:
+        if first.get(name) != second.get(name):
+            return caution(
+                "not_reproducible",
+                f"Not reproducible: seed {seed} gave {name} {first.get(name)} and then "
+                f"{second.get(name)}. The spread includes noise that no seed controls.",
+            )
+    return remark("reproducible", f"Reproducible: seed {seed} gave the same scores twice.")
