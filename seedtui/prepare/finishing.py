@@ -23,6 +23,8 @@ Flags = NDArray[np.bool_]
 
 _NEARLY = 0.9
 """A log that reaches this share of another's steps is about as long."""
+_WELL_UNDER_WAY = 1 / 3
+"""On a guess that a model is still training, its rivals are cut to no less than this share."""
 _FLAT = 0.02
 """A curve has stalled once its best value gains less than this share of its range."""
 _NOT_FINAL = frozenset(["best", "max", "min", "init", "initial", "zero", "baseline"])
@@ -48,7 +50,8 @@ def judged(scores: Scores, options: ReadOptions) -> tuple[Scores, Floats]:
     if options.at == "last":
         return _noting_ends(scores, logs, logs.is_finished), until
     uneven = []
-    for models in logs.tasks:
+    # While the reading is in doubt, it is not known which models are rivals.
+    for models in [] if scores.doubts else logs.tasks:
         meeting = _Meeting(logs, models, options)
         if meeting.cuts:
             until[np.concatenate(models)] = meeting.step
@@ -184,7 +187,7 @@ class _Meeting:
             models = [it for it in models if len(it) > 1 or is_whole[it].any()] or models
         waiting = [it for it in models if not is_whole[it].any()]
         models = [it[is_whole[it]] if is_whole[it].any() else it for it in models]
-        reaches = np.array([np.sort(logs.end[it])[(len(it) - 1) // 2] for it in models])
+        reaches = np.array([np.sort(logs.end[it])[len(it) // 2] for it in models])
         self._low, self._high = float(reaches.min()), float(reaches.max())
         whole = np.concatenate(models)[is_whole[np.concatenate(models)]]
         self.step = float(logs.end[whole].min(initial=self._low))
@@ -217,7 +220,8 @@ class _Meeting:
 
     def _may_be_training(self, trials: Positions) -> bool:
         logs = self._logs
-        return bool((logs.kind[trials] == Ending.OPEN).all() and not logs.has_stalled[trials].all())
+        is_open = (logs.kind[trials] == Ending.OPEN).all() and not logs.has_stalled[trials].all()
+        return bool(is_open) and self._low >= _WELL_UNDER_WAY * self._high
 
     def _differ_by_design(self) -> bool:
         first, second = (self._logs.scores.model_of[id_].settings for id_ in self._ids)

@@ -6,11 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from seedtui.data.endings import STOPPED_EARLY
 from seedtui.data.notes import caution, remark
 from seedtui.data.roles import Direction
-from seedtui.data.scores import FINISHED
+from seedtui.data.scores import FINISHED, MISSING
 from seedtui.errors import SeedtuiError
+from seedtui.readers import names as column_names
 from seedtui.readers.documents import flattened
+from seedtui.readers.names import Kind
 from seedtui.readers.options import option
 from seedtui.readers.raw import Curve, Document, RawTable
 from seedtui.readers.trackers import runs
@@ -18,6 +21,7 @@ from seedtui.readers.tracking import Logged, Tracker
 from seedtui.wording import quoted
 
 _STATE = "trainer_state.json"
+_COUNTERS = ("step", "epoch")
 _CHECKPOINT = re.compile(r"checkpoint-(\d{1,18})")
 _EVENT_FOLDER = re.compile(r"\w{3}\d\d_|\.")
 _BEFORE_THE_END = caution(
@@ -59,27 +63,41 @@ def _recast(content: RawTable | Document, name: str) -> list[Logged] | None:
 
 def _run(state: Mapping[str, Any], name: str) -> Logged:
     history = runs.as_records(state["log_history"])
-    totals = [record for record in history if "train_runtime" in record]
-    curves = runs.curves_in_records((it for it in history if "train_runtime" not in it), "step")
-    finals = runs.numbers_in(totals[-1]) if totals else {}
+    totals = [at for at, record in enumerate(history) if "train_runtime" in record]
+    # What follows the totals is from `evaluate`, unless training was taken up again.
+    has_totals = bool(totals) and not any("loss" in it for it in history[totals[-1] + 1 :])
+    end = totals[-1] if has_totals else len(history)
+    curves = runs.curves_in_records(
+        (it for it in history[:end] if "train_runtime" not in it), "step"
+    )
+    curves.pop("learning_rate", None)  # The end of a schedule would look like a setting.
     numbers = runs.numbers_in(state)
+    step, planned = numbers.get("global_step", 0), numbers.get("max_steps", 0)
     flat = runs.leaves(runs.as_mapping(state.get("stateful_callbacks")), ".", name)
-    has_ended = bool(totals or flat.get("TrainerControl.args.should_training_stop"))
-    is_early = not has_ended and numbers.get("global_step", 0) < numbers.get("max_steps", 0)
-    directions = _chosen_by(curves, numbers.get("best_metric"))
-    notes = [_BEFORE_THE_END] if is_early else []
-    for metric in directions:
-        text = f"The Trainer chose its best checkpoint by {quoted(metric)}. For the scores there:"
-        notes.append(remark("can_take_best", f"{text} {option('best', metric)}"))
+    has_ended = has_totals or bool(flat.get("TrainerControl.args.should_training_stop"))
     run = Logged(
         settings=flattened(runs.as_mapping(state.get("trial_params")), name),
-        scores={key: value for key, value in finals.items() if key not in ("step", "epoch")},
         curves=curves,
-        directions=directions,
-        status=FINISHED if has_ended else None,
+        facts={"max_steps": planned, STOPPED_EARLY: has_ended and step < planned},
+        directions=_chosen_by(curves, numbers.get("best_metric")),
+        status=FINISHED if has_ended or 0 < planned <= step else None,
     )
-    # `evaluate` logs at the last step again, for the model that was kept. That needs no caution.
-    return replace(runs.settled(run), notes=notes)
+    # A checkpoint's state is not saved again at the end, so only a long way to go shows a death.
+    saved_every = numbers.get("save_steps", 0)
+    interval = saved_every if saved_every and not step % saved_every else step
+    if flat and not run.status and step + interval <= planned:
+        run = replace(run, status=MISSING, reason=f"no checkpoint after step {step:.0f}")
+    notes = [_BEFORE_THE_END] if not run.status and step < planned else []
+    for metric in run.directions:
+        text = f"The Trainer chose its best checkpoint by {quoted(metric)}. For the scores there:"
+        notes.append(remark("can_take_best", f"{text} {option('best', metric)}"))
+    run = replace(runs.settled(run), notes=notes)
+    for record in map(runs.numbers_in, history[end:]):
+        run = runs.evaluated_later(run, {k: v for k, v in record.items() if k not in _COUNTERS})
+    # A score from during training leads one that may be of other data.
+    again = [it for it in curves if f"later_{it}" in run.scores]
+    leading = {it: column_names.direction(it) for it in again if column_names.measure(it)}
+    return replace(run, directions=run.directions or leading)
 
 
 def _chosen_by(curves: Mapping[str, Curve], best: float | None) -> dict[str, Direction | None]:

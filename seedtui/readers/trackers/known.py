@@ -6,6 +6,7 @@ from seedtui.readers.raw import Document, RawTable
 from seedtui.readers.trackers import (
     hugging_face,
     keras,
+    lightning,
     lm_eval,
     mlflow,
     optuna,
@@ -29,6 +30,7 @@ TRACKERS = (
     lm_eval.TRACKER,
     scikit_learn.TRACKER,
     optuna.TRACKER,
+    lightning.TRACKER,
     tensorboard.DOWNLOADS,
     tensorboard.EVENTS,
     keras.TRACKER,

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from seedtui.data.notes import Note, remark
 from seedtui.data.scores import FAILED, FINISHED, MISSING
 from seedtui.errors import SeedtuiError
 from seedtui.readers.raw import Curve, Document, RawTable
-from seedtui.readers.trackers import mlflow_stores, runs
+from seedtui.readers.trackers import databases, mlflow_stores, runs
 from seedtui.readers.trackers.mlflow_stores import Point, Run
 from seedtui.readers.tracking import Logged, Tracker
 from seedtui.wording import all_quoted, counted
@@ -26,7 +27,7 @@ def _read_files(folder: Path, names: Collection[str]) -> Iterator[Logged]:
 
 
 def _read_databases(folder: Path, names: Collection[str]) -> Iterator[Logged]:
-    for name in sorted(name for name in names if name.endswith(mlflow_stores.SUFFIXES)):
+    for name in sorted(name for name in names if name.endswith(databases.SUFFIXES)):
         stored = mlflow_stores.runs_in_database(folder / name)
         if not any(run.metrics for run in stored):
             raise SeedtuiError(f"No run in {name} has logged a metric. Call mlflow.log_metric.")
@@ -35,6 +36,7 @@ def _read_databases(folder: Path, names: Collection[str]) -> Iterator[Logged]:
 
 def _trials(stored: Sequence[Run]) -> Iterator[Logged]:
     """A run that has children only gathers them, and what it logs is a summary of theirs."""
+    stored, notes = _without_candidates(stored)
     by_id = {run.id: run for run in stored}
     parents = {run.parent for run in stored if run.parent in by_id and run.parent != run.id}
     summaries = sorted({metric for id_ in parents for metric in _series(by_id[id_])[0]})
@@ -47,19 +49,35 @@ def _trials(stored: Sequence[Run]) -> Iterator[Logged]:
         settings["run_name"] = run.name
         if run.parent in parents:
             settings["parent_name"] = by_id[run.parent].name
-        series, system = _series(run)
+        series, facts = _series(run)
+        if notes:  # What a search chose is an outcome.
+            facts |= {key: settings.pop(key) for key in run.params if key.startswith("best_")}
         yield runs.settled(
             Logged(
                 tuple(filter(None, [run.experiment, run.id])),
                 settings,
                 scores={name: float(it.values[0]) for name, it in series.items() if _is_final(it)},
                 curves={name: it for name, it in series.items() if not _is_final(it)},
-                facts=system,
+                facts=facts,
                 status=_STATUSES.get(run.status, MISSING),
                 reason="" if run.status == "FINISHED" else f"status: {run.status.lower()}",
-                notes=_left_out(len(parents), summaries),
+                notes=[*notes, *_left_out(len(parents), summaries)],
             )
         )
+
+
+def _without_candidates(stored: Sequence[Run]) -> tuple[Sequence[Run], list[Note]]:
+    """Where several runs each hold a search, they are the trials, and not what they tried.
+
+    `autolog` makes a nested run of each of scikit-learn's candidates, with its rank.
+    """
+    candidates = [run for run in stored if any(it.startswith("rank_test_") for it in run.metrics)]
+    searches = {run.parent for run in candidates} & {run.id for run in stored if run.metrics}
+    if len(searches) < 2:
+        return stored, []
+    left_out = {run.id for run in candidates if run.parent in searches}
+    text = f"Each of {len(searches):,} searches is a trial. The candidates in them were left out."
+    return [run for run in stored if run.id not in left_out], [remark("parent_runs", text)]
 
 
 def _line(id_: str, above: Mapping[str, str]) -> list[str]:
@@ -80,11 +98,11 @@ def _is_final(curve: Curve) -> bool:
     return not curve.steps.any() and len(np.unique(curve.values)) == 1
 
 
-def _series(run: Run) -> tuple[dict[str, Curve], dict[str, float]]:
-    """Its metrics, and the machine's. As in MLflow, the highest step is the last."""
+def _series(run: Run) -> tuple[dict[str, Curve], dict[str, Any]]:
+    """Its metrics, and the machine's."""
     series, system = {}, {}
     for metric, logged in run.metrics.items():
-        points = sorted(logged, key=lambda point: (point.step, point.time))
+        points = sorted(logged, key=lambda point: point.time)
         if metric.startswith(_SYSTEM):
             system[metric] = points[-1].value
             continue
@@ -96,7 +114,12 @@ def _series(run: Run) -> tuple[dict[str, Curve], dict[str, float]]:
 
 
 def _curve(points: Sequence[Point]) -> Curve:
-    return Curve(np.array([it.step for it in points]), np.array([it.value for it in points]))
+    """Steps may be logged in any order, but a restart logs some of them again."""
+    curve = Curve(np.array([it.step for it in points]), np.array([it.value for it in points]))
+    went_back = curve.steps[1:] < curve.steps[:-1]
+    last_pass = np.flatnonzero(went_back)[-1] + 1 if went_back.any() else 0
+    has_restarted = np.isin(curve.steps[last_pass:], curve.steps[:last_pass]).any()
+    return curve if has_restarted else runs.by_step(curve)
 
 
 def _recast(content: RawTable | Document, name: str) -> RawTable | None:

@@ -2,20 +2,18 @@
 
 import math
 import re
-import shutil
 import sqlite3
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from seedtui.errors import SeedtuiError
 from seedtui.readers import limits
-from seedtui.readers.trackers import runs
+from seedtui.readers.trackers import databases, runs
 
 PARENT = "mlflow.parentRunId"
 _DELETED = "deleted"
@@ -116,8 +114,7 @@ def _run_in(folder: Path, experiment: str) -> Run | None:
 
 def _points(text: str) -> Iterator[Point]:
     """Each line is a time, a value, a step, and perhaps a data set's name and digest."""
-    for line in text.splitlines():
-        # The line that is being written may lack some.
+    for line in text.split("\n")[:-1]:  # A line with no end is still being written.
         with suppress(ValueError):
             time, value, step, *data_set = line.split()
             yield Point(float(time), float(value), float(step), " ".join(data_set[:-1]))
@@ -140,11 +137,8 @@ def _text(path: Path) -> str:
 
 # The database
 
-SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _TABLES = {"experiments", "runs", "params", "metrics", "tags"}
 _MODEL_METRICS = "logged_model_metrics"
-_SQLITE = b"SQLite format 3\0"
-_WRITE_AHEAD = b"\2"
 _RUNS = f"""
     SELECT runs.run_uuid, experiments.name, runs.name, status, start_time, tags.value
     FROM runs JOIN experiments USING (experiment_id)
@@ -160,62 +154,16 @@ _METRICS = "SELECT run_uuid, key, timestamp, step, value, is_nan FROM metrics OR
 
 def claim_databases(folder: Path, names: Collection[str]) -> list[str]:
     """With the folders of their artifacts, unless one is also a store from before the database."""
-    found = [it for it in names if it.endswith(SUFFIXES) and _is_database(folder / it)]
+    found = databases.written_by("MLflow", _TABLES, folder, names)
     beside = [name for name in ("mlruns", "mlartifacts") if found and name in names]
     return found + [it for it in beside if not claim_files(folder / it, runs.names_in(folder / it))]
 
 
-def _is_database(path: Path) -> bool:
-    if runs.start_of(path, len(_SQLITE)) != _SQLITE:
-        return False
-    with suppress(sqlite3.Error, ValueError), closing(_connect(path, "immutable=1")) as database:
-        if _tables(database) >= _TABLES:
-            return True
-    return path.stem == "mlflow"
-
-
 def runs_in_database(path: Path) -> list[Run]:
-    try:
-        with closing(sqlite3.connect(":memory:")) as snapshot:
-            _copy(path, snapshot)
-            return _query(snapshot)
-    except (sqlite3.Error, OSError, TypeError, ValueError) as error:
-        raise SeedtuiError(
-            f"Cannot read {path.name} as an MLflow database: {error}. Check that MLflow opens it."
-        ) from None
-
-
-def _copy(path: Path, snapshot: sqlite3.Connection) -> None:
-    """A query would keep a training job from writing for far longer than one copy does."""
-    path = path.resolve()
-    files = [file for file in (path, Path(f"{path}-wal")) if file.is_file()]
-    limits.check_bytes(path.name, sum(file.stat().st_size for file in files), limits.MAX_BYTES)
-    with tempfile.TemporaryDirectory() as scratch:
-        is_open = len(files) == 2 and Path(f"{path}-shm").exists()
-        # Even to read such a database, SQLite would make files beside it and leave them there.
-        if runs.start_of(path)[18:19] == _WRITE_AHEAD and not is_open:
-            path, *_ = (Path(shutil.copy(file, scratch)) for file in files)
-        with closing(_connect(path, "mode=ro" + "&readonly_shm=1" * is_open)) as database:
-            # `backup` alone would wait for ever on a lock, where a query gives up.
-            database.execute("BEGIN")
-            _tables(database)
-            database.backup(snapshot)
-
-
-def _connect(path: Path, how: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?{how}", uri=True)
-
-
-def _tables(database: sqlite3.Connection) -> set[str]:
-    """Not views, one of which could compute without end."""
-    rows = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-    return {name for (name,) in rows}
+    return databases.queried("MLflow", _TABLES, path, _query)
 
 
 def _query(database: sqlite3.Connection) -> list[Run]:
-    tables = _tables(database)
-    if lacking := _TABLES - tables:
-        raise ValueError(f"it has no table {min(lacking)!r}")
     found = {
         id_: Run(str(id_), str(group), str(name or ""), str(status), float(time or 0), parent)
         for id_, group, name, status, time, parent in database.execute(_RUNS)
@@ -224,7 +172,7 @@ def _query(database: sqlite3.Connection) -> list[Run]:
         if id_ in found:
             found[id_].params[str(key)] = str(value)
     # Only a metric that was logged for a model keeps the name of its data set.
-    linked = database.execute(_DATA_SETS) if _MODEL_METRICS in tables else ()
+    linked = database.execute(_DATA_SETS) if _MODEL_METRICS in databases.tables(database) else ()
     data_sets = {row[:5]: str(row[5]) for row in linked}
     for row in database.execute(_METRICS):
         id_, key, time, step, value, is_nan = row

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from seedtui.data.scores import FAILED
+from seedtui.data.endings import STOPPED_EARLY
+from seedtui.data.scores import FAILED, FINISHED
 from seedtui.readers.documents import flattened
 from seedtui.readers.names import Kind
 from seedtui.readers.raw import Curve, Document, RawTable
@@ -23,10 +25,17 @@ _TUNER_STATE = re.compile(r"(experiment_state|basic-variant-state|search_gen_sta
 _RAYS_OWN = re.compile(
     r"done|timestamp|date|pid|hostname|node_ip|logdir|trial_id|experiment_(id|tag)|warmup_time"
     r"|time_this_iter_s|time_total_s|\w+_since_restore|checkpoint_dir_name|should_checkpoint"
-    # RLlib adds hundreds of counters and timers, and copies of its main scores.
-    r"|(config|info|perf|timers|counters|sampler_\w+|hist_stats|fault_tolerance|learners)/.*"
-    r"|.*(connector|timer|_lifetime|throughput|timesteps_|episodes_t).*|(.*/)?num_(env|agent|module|healthy|remote)_.*"
+    r"|config/.*|perf/(cpu|ram|gpu|vram)_util_percent\d*|(timesteps|episodes)_(total|this_iter)"
 )
+_RLLIBS_OWN = re.compile(
+    r"(info|perf|timers|counters|sampler_\w+|hist_stats|fault_tolerance|learners)/.*"
+    r"|.*(connector|timer|_lifetime|throughput|timesteps_|episodes_t).*"
+    r"|(.*/)?num_(env|agent|module|healthy|remote)_.*"
+)
+"""RLlib adds hundreds of counters and timers, and copies of its main scores."""
+_FROM_RLLIB = re.compile(r"(.*/)?(num_env_steps_sampled\w*|agent_timesteps_total|episode_len_mean)")
+_TENSOR = re.compile(r"(?:tensor|Array|tf\.Tensor)\(\[?([-+\d.e]+|nan|-?inf)\]?[,)].*")
+"""How Ray writes a number that a program reported as a tensor."""
 _RETURN = re.compile(r"(evaluation/)?(env_runners/)?episode_(reward|return)_mean")
 
 
@@ -50,11 +59,17 @@ def _read(folder: Path, names: Collection[str]) -> Iterable[Logged]:
     if not _TRIAL_FILES.isdisjoint(names):
         return [_trial(folder)]
     # Of all that a trial's name says, only the trainable is not among its parameters.
-    return (
+    trials = [
         runs.tried((*_TRAINABLE.findall(name), runs.stamp(name)), _trial, folder / name)
         for name in sorted(names)
         if not _TUNER_STATE.fullmatch(name)
-    )
+    ]
+    # A scheduler marks as done the trials that it stops early.
+    ends = [max((it.steps[-1] for it in trial.curves.values()), default=0) for trial in trials]
+    return [
+        replace(trial, facts={STOPPED_EARLY: trial.status == FINISHED and end < max(ends)})
+        for trial, end in zip(trials, ends, strict=True)
+    ]
 
 
 def _trial(folder: Path) -> Logged:
@@ -64,26 +79,52 @@ def _trial(folder: Path) -> Logged:
     if records:
         curves = runs.curves_in_records((_flat(record, name) for record in records), _STEP)
     else:
-        curves = runs.curves_in_table(runs.table_of(folder / _PROGRESS), _STEP)
+        curves = runs.curves_in_table(_with_numbers(runs.table_of(folder / _PROGRESS)), _STEP)
+    # A function that simply returns is never `done`.
     # A trial that was tried again and then finished still has the first try's error.
-    has_failed = runs.is_file(folder / _ERROR) and not (records and records[-1].get("done"))
+    is_done = bool(records and records[-1].get("done"))
+    has_failed = runs.is_file(folder / _ERROR) and not is_done
     return replace(
         _scored(curves),
         settings=flattened(runs.as_mapping(config), name),
-        status=FAILED if has_failed else None,
+        status=FAILED if has_failed else FINISHED if is_done else None,
         reason=f"see its {_ERROR}" if has_failed else "",
     )
 
 
 def _flat(record: Mapping[str, Any], name: str) -> dict[str, Any]:
-    """With the names that `progress.csv` uses. Ray writes a float32 NaN as the text `null`."""
+    """With the names that `progress.csv` uses."""
     flat = runs.leaves({k: v for k, v in record.items() if k != "config"}, "/", name)
-    return {key: math.nan if value == "null" else value for key, value in flat.items()}
+    return {key: _number(value) for key, value in flat.items()}
+
+
+def _number(cell: Any) -> Any:
+    """Ray writes a tensor as it prints, and a float32 NaN as the text `null`."""
+    if isinstance(cell, str) and (tensor := _TENSOR.fullmatch(cell)):
+        with suppress(ValueError):
+            return float(tensor[1])
+    return math.nan if isinstance(cell, str) and cell == "null" else cell
+
+
+def _with_numbers(table: RawTable) -> RawTable:
+    unwrapped = {
+        name: [str(_number(cell)) for cell in cells]
+        for name, cells in table.columns.items()
+        if any(isinstance(cell, str) and _TENSOR.fullmatch(cell) for cell in cells)
+    }
+    return replace(table, columns=table.columns | unwrapped)
+
+
+def _not_scores(names: Collection[str]) -> set[str]:
+    is_rllib = any(map(_FROM_RLLIB.fullmatch, names))
+    return {
+        it for it in names if _RAYS_OWN.fullmatch(it) or (is_rllib and _RLLIBS_OWN.fullmatch(it))
+    }
 
 
 def _scored(curves: Mapping[str, Curve]) -> Logged:
-    """`done` is no status: a function that simply returns never logs it as true."""
-    kept = {name: curve for name, curve in curves.items() if not _RAYS_OWN.fullmatch(name)}
+    left_out = _not_scores(curves)
+    kept = {name: curve for name, curve in curves.items() if name not in left_out}
     directions = runs.rising(
         sorted(filter(_RETURN.fullmatch, kept), key=lambda it: "eval" not in it)
     )
@@ -95,7 +136,7 @@ def _recast(content: RawTable | Document, name: str) -> RawTable | list[Logged] 
     if not isinstance(content, RawTable) or not {_STEP, "time_total_s"} <= content.columns.keys():
         return None
     configured = [column for column in content.columns if column.startswith("config/")]
-    kinds = {column: Kind.FACT for column in content.columns if _RAYS_OWN.fullmatch(column)}
+    content, kinds = _with_numbers(content), dict.fromkeys(_not_scores(content.columns), Kind.FACT)
     trials = set(map(str, content.columns.get("trial_id", ())))
     if len(trials) == 1:
         return [_scored(runs.curves_in_table(content, _STEP))]

@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.data.ids import natural_key
-from seedtui.data.notes import Note, caution
+from seedtui.data.notes import Note, caution, remark
 from seedtui.data.roles import Direction
 from seedtui.data.scores import MISSING
 from seedtui.errors import SeedtuiError
@@ -167,6 +167,40 @@ def curves_in_table(table: RawTable, step: str, skip: Collection[str] = ()) -> d
 
 def joined(curves: Sequence[Curve]) -> Curve:
     return Curve(*map(np.concatenate, zip(*curves, strict=True)))
+
+
+def resumed(sessions: Sequence[Logged]) -> Logged:
+    """One run from the sessions that it took, oldest first. It ends as the last one did."""
+    pieces, scores = defaultdict(list), dict[str, float]()
+    for session in sessions:
+        scores = {k: v for k, v in scores.items() if k not in session.curves} | {**session.scores}
+        for metric, curve in session.curves.items():
+            pieces[metric].append(curve)
+    return replace(
+        sessions[-1],
+        settings={key: value for it in sessions for key, value in it.settings.items()},
+        scores=scores,
+        curves={metric: joined(curves) for metric, curves in pieces.items()},
+        notes=[note for session in sessions for note in session.notes],
+    )
+
+
+def evaluated_later(run: Logged, found: Mapping[str, float]) -> Logged:
+    """With scores from after training. They may be of other data, so they replace none."""
+    scores, notes = dict(run.scores), list(run.notes)
+    for metric, value in found.items():
+        name = metric
+        while name in scores or name in run.curves:
+            name = f"later_{name}"
+        scores[name] = value
+        if name != metric and names.kind(metric) is Kind.SCORE:
+            notes.append(_LATER)
+    return replace(run, scores=scores, notes=notes)
+
+
+_LATER = remark(
+    "evaluated_later", "A score that was logged again after training has 'later_' before its name."
+)
 
 
 def by_step(curve: Curve) -> Curve:

@@ -18,6 +18,7 @@ from seedtui.data.notes import remark
 from seedtui.errors import SeedtuiError
 from seedtui.readers import limits
 from seedtui.readers.blobs import Blob
+from seedtui.readers.cells import numbers_of
 from seedtui.readers.documents import flattened
 from seedtui.readers.formats import parse
 from seedtui.readers.options import ReadOptions
@@ -106,7 +107,7 @@ def _episodes(paths: Sequence[Path]) -> tuple[dict[str, Any], dict[str, Curve]]:
             task = {"env": str(header["env_id"])}
         if rows.strip().count(b"\n"):
             table = parse(Blob(runs.shown(path), rows, ReadOptions()))
-            columns = runs.curves_in_table(table, "t") if isinstance(table, RawTable) else {}
+            columns = _by_time(table) if isinstance(table, RawTable) else {}
             if not {"r", "l"} <= columns.keys():
                 raise SeedtuiError(f"{runs.shown(path)} lacks numbers under r, l or t. Mend it.")
             for name, (times, values) in columns.items():
@@ -126,6 +127,15 @@ def _episodes(paths: Sequence[Path]) -> tuple[dict[str, Any], dict[str, Curve]]:
             steps[1:] if is_full else steps[times.searchsorted(ends, "right")], values
         )
     return task, curves
+
+
+def _by_time(table: RawTable) -> dict[str, Curve]:
+    """A session that appends to the file starts its clock again, so its times are carried on."""
+    if "t" not in table.columns or (times := numbers_of(table.columns["t"])) is None:
+        return {}
+    with np.errstate(invalid="ignore", over="ignore"):
+        carried = np.cumsum(np.append(0, np.where(times[1:] < times[:-1], times[:-1], 0)))
+    return runs.curves_in_table(replace(table, columns=table.columns | {"t": times + carried}), "t")
 
 
 def _evaluations(path: Path) -> dict[str, Curve]:

@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from seedtui.data.notes import caution
-from seedtui.data.scores import FAILED, FINISHED
+from seedtui.data.notes import caution, remark
+from seedtui.data.scores import FAILED, FINISHED, MISSING
 from seedtui.readers import names as column_names
 from seedtui.readers.documents import flattened
 from seedtui.readers.names import Kind
@@ -24,6 +24,16 @@ _SUMMARY, _CONFIG, _HISTORY = "wandb-summary.json", "config.yaml", "wandb-histor
 _FILES = {_SUMMARY, _CONFIG, _HISTORY, "wandb-metadata.json", "wandb-events.jsonl", "output.log"}
 _CHART_COLUMN = re.compile(r"(.+) - (.+?)(__MIN|__MAX)?(?: \((\d+)\))?")
 """Runs may share a name, and then their columns are numbered."""
+_AGGREGATES: dict[str, Callable[[Any], float]] = {
+    "min": np.min,
+    "max": np.max,
+    "mean": np.mean,
+    "first": lambda values: values[0],
+    "last": lambda values: values[-1],
+}
+_SUMMARISED = remark(
+    "can_take_best", "Scores are summarised as define_metric asked. For the last values: --last 1"
+)
 
 
 def _claim(folder: Path, names: Collection[str]) -> Collection[str]:
@@ -46,9 +56,8 @@ def _read(folder: Path, names: Collection[str]) -> Iterable[Logged]:
     if not matches:
         logs = sorted(name for name in names if name.endswith(".wandb"))
         if len(logs) < 2:
-            return [runs.settled(_session(folder, names))]
-        gathered = (replace(_session(folder, [it]), path=(runs.stamp(it),)) for it in logs)
-        return map(runs.settled, gathered)
+            return [_run([_session(folder, names)])]
+        return (replace(_run([_session(folder, [it])]), path=(runs.stamp(it),)) for it in logs)
     # Each time that a run is resumed, it gets another folder with the same id.
     sessions = defaultdict(list)
     for match in matches:
@@ -59,46 +68,56 @@ def _read(folder: Path, names: Collection[str]) -> Iterable[Logged]:
 
 
 def _resumed(folders: Sequence[Path]) -> Logged:
-    sessions = [_session(folder, runs.names_in(folder)) for folder in folders]
-    pieces, scores = defaultdict(list), dict[str, float]()
-    for session in sessions:
-        scores = {k: v for k, v in scores.items() if k not in session.curves} | {**session.scores}
-        for metric, curve in session.curves.items():
-            pieces[metric].append(curve)
-    return runs.settled(
-        replace(
-            sessions[-1],
-            settings={key: value for it in sessions for key, value in it.settings.items()},
-            scores=scores,
-            curves={metric: runs.joined(curves) for metric, curves in pieces.items()},
-            notes=[note for session in sessions for note in session.notes],
-        )
-    )
+    return _run([_session(folder, runs.names_in(folder)) for folder in folders])
 
 
-def _session(folder: Path, names: Collection[str]) -> Logged:
+def _run(sessions: Sequence[tuple[Logged, Mapping[str, list[str]]]]) -> Logged:
+    """With each curve summarised as `define_metric` asked, over all of the run's sessions."""
+    run = runs.settled(runs.resumed([session for session, _ in sessions]))
+    asked = {name: ways for _, aggregates in sessions for name, ways in aggregates.items()}
+    scores, notes = dict(run.scores), list(run.notes)
+    for metric, (_, values) in run.curves.items():
+        fitting = (asked[it] for it in asked if it.endswith("*") and metric.startswith(it[:-1]))
+        ways = asked.get(metric) or next(fitting, [])
+        if ways and len(values := values[~np.isnan(values)]):
+            scores = {k: v for k, v in scores.items() if k.rpartition(".")[0] != metric}
+            for way in ways:
+                name = f"{metric}.{way}" if ways[1:] else metric
+                scores.setdefault(name, float(_AGGREGATES[way](values)))
+            notes += [] if ways[1:] or ways == ["last"] else [_SUMMARISED]
+    return replace(run, scores=scores, notes=notes)
+
+
+def _session(folder: Path, names: Collection[str]) -> tuple[Logged, Mapping[str, list[str]]]:
     """An offline run has only the log, and a repository often only the files."""
     files, name = folder / "files" if "files" in names else folder, folder.name
-    log = wandb_logs.WandbLog()
-    for path in (folder / it for it in names if it.endswith(".wandb")):
+    log, logs = wandb_logs.WandbLog(), [folder / it for it in names if it.endswith(".wandb")]
+    for path in logs:
         log = wandb_logs.read(runs.bytes_of(path), runs.shown(path))
     saved = runs.as_mapping(runs.value_of(files / _CONFIG))
     config = {key: it["value"] for key, it in saved.items() if "value" in runs.as_mapping(it)}
-    settings = flattened(_users(log.config or config), name)
+    settings = flattened({k: v for k, v in (log.config or config).items() if k != "_wandb"}, name)
+    labels = {key: it for key, it in (("group", log.group), ("run_name", log.name)) if it}
     summary = _users(log.summary | runs.as_mapping(runs.value_of(files / _SUMMARY)))
     history = runs.curves_in_records(runs.as_records(runs.value_of(files / _HISTORY)), "_step")
     scores: dict[str, float] = {}
     for key, value in summary.items():
         scores |= wandb_logs.numbers_of_item(key, value, name)
+    status, reason = None, ""
+    if log.exit_code is not None:
+        status, reason = (FAILED, f"exit code {log.exit_code}") if log.exit_code else (FINISHED, "")
+    elif logs:
+        status, reason = MISSING, "no exit record: killed, or still running"
     damage = f"The log of {name} is damaged. What follows the damage is left out."
-    return Logged(
-        settings=settings | ({"run_name": log.name} if log.name else {}),
+    run = Logged(
+        settings=labels | settings,
         scores=scores,
         curves=_users(log.curves or history),
-        status=None if log.exit_code is None else FAILED if log.exit_code else FINISHED,
-        reason=f"exit code {log.exit_code}" if log.exit_code else "",
+        status=status,
+        reason=reason,
         notes=[caution("damaged_log", damage)] if log.is_damaged else [],
     )
+    return run, log.aggregates
 
 
 def _users(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -24,8 +24,11 @@ _CHUNK = struct.Struct("<IHB")
 """A checksum, a length and a kind. A record that crosses blocks is cut into several chunks."""
 _WHOLE, _LAST = 1, 4
 
-_HISTORY, _SUMMARY, _CONFIG, _RUN, _EXIT = 2, 3, 5, 17, 18
-_RUN_CONFIG, _RUN_NAME = 4, 8
+_HISTORY, _SUMMARY, _CONFIG, _METRIC, _RUN, _EXIT = 2, 3, 5, 12, 17, 18
+_RUN_CONFIG, _RUN_GROUP, _RUN_NAME = 4, 6, 8
+_METRIC_NAME, _METRIC_GLOB, _METRIC_SUMMARY, _METRIC_GOAL = 1, 2, 7, 8
+_AGGREGATES = {1: "min", 2: "max", 3: "mean", 4: "best", 5: "last", 8: "first"}
+_MAXIMISE = 2
 _ITEM_KEY, _ITEM_NESTED_KEY, _ITEM_JSON = 1, 2, 16
 
 
@@ -35,7 +38,10 @@ class WandbLog:
     summary: dict[str, Any] = field(default_factory=dict)
     """What the run set there itself, and did not log again afterwards."""
     curves: dict[str, Curve] = field(default_factory=dict)
+    aggregates: dict[str, list[str]] = field(default_factory=dict)
+    """From `define_metric`: how the summary takes each name or pattern, such as by its `max`."""
     name: str = ""
+    group: str = ""
     exit_code: int | None = None
     is_damaged: bool = False
 
@@ -46,6 +52,8 @@ def read(data: bytes, name: str) -> WandbLog:
     records, is_damaged = _records(data)
     log, started = WandbLog(is_damaged=is_damaged), records.field(_RUN)
     log.name = "".join(started.field(_RUN_NAME).texts()[-1:])
+    log.group = "".join(started.field(_RUN_GROUP).texts()[-1:])
+    log.aggregates = _aggregates(records.field(_METRIC))
     for code in records.field(_EXIT).integer(1).tolist():
         log.exit_code = code
     for config in started.field(_RUN_CONFIG), records.field(_CONFIG):
@@ -73,7 +81,23 @@ def read(data: bytes, name: str) -> WandbLog:
     for key, (text, place) in last.items():
         if place > logged_at.get(key, 0) and not key.startswith(media):
             log.summary[key] = _parsed(text)
+    for deleted, _, place in _items(records.field(_SUMMARY).field(2)):
+        for held in log.summary, log.curves:
+            for key in [it for it in held if f"{it}.".startswith(f"{deleted}.")]:
+                if place > max(logged_at.get(key, 0), last.get(key, (b"", 0))[1]):
+                    del held[key]
     return log
+
+
+def _aggregates(metrics: Spans) -> dict[str, list[str]]:
+    found = {}
+    for metric in (metrics[at : at + 1] for at in range(len(metrics))):
+        name = "".join([*metric.field(_METRIC_NAME).texts(), *metric.field(_METRIC_GLOB).texts()])
+        summary = metric.field(_METRIC_SUMMARY)
+        best = "max" if metric.integer(_METRIC_GOAL)[0] == _MAXIMISE else "min"
+        if asked := [it for number, it in _AGGREGATES.items() if summary.integer(number).any()]:
+            found[name] = [best if it == "best" else it for it in asked]
+    return found
 
 
 def numbers_of_item(key: str, value: Any, name: str) -> dict[str, float]:
