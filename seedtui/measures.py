@@ -22,6 +22,7 @@ from seedtui.data.arrays import (
 from seedtui.data.design import EVEN_ODDS, ScoredRows
 from seedtui.data.roles import Direction
 from seedtui.data.scores import ArraySource, TrialId
+from seedtui.data.stored_items import expanded
 
 Floats = NDArray[np.float64]
 
@@ -142,12 +143,6 @@ def compact(predicted: Floats, *, are_probabilities: bool) -> NDArray[np.floatin
             return predicted.astype(np.float32)
         shares = np.clip(predicted, 0, 1)
         return np.log(shares / (1 - shares)).astype(np.float16)
-
-
-def expanded(stored: NDArray[np.floating]) -> Floats:
-    """Undo `compact`."""
-    values = stored.astype(np.float64)
-    return np.exp(-np.logaddexp(0, -values)) if stored.dtype == np.float16 else values
 
 
 def unpacked(arrays: ArraySource, side: str, trials: Sequence[TrialId], rows: int) -> Floats | None:

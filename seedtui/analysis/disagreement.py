@@ -4,16 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis.groups import Integers
+from seedtui.analysis.groups import Floats, Integers
 from seedtui.analysis.records import ContestedRow, Disagreement
 from seedtui.analysis.result import Analysis
 from seedtui.analysis.student import ALPHA
 from seedtui.data.arrays import SIDES, draw_bundle, labels_array, predictions_array, row_ids_array
+from seedtui.data.items import Items
 from seedtui.data.notes import remark
 from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS
 from seedtui.errors import SeedtuiError
+from seedtui.measures import answers
 
 MOST_DRAWS = 20
 MOST_SEEDS = 1_000
@@ -64,6 +67,17 @@ def disagreement_in(analysis: Analysis, model: str, draw: str) -> tuple[Disagree
         row_ids = bundle.get(row_ids_array(side), np.arange(1, len(labels) + 1))
         found.append(_describe((model, draw, side), seeds, packed, labels, row_ids))
     return tuple(found)
+
+
+def unlike_pairs(items: Items) -> Floats:
+    """For each item, the share of pairs of seeds whose answers differ, or the SD of a number."""
+    if not items.classes:
+        return pd.DataFrame(items.values).std().to_numpy(np.float64)
+    given = np.where(items.known, answers(items.values, items.threshold), -1)
+    votes = np.array([(given == label).sum(axis=0) for label in range(len(items.classes))])
+    seeds = votes.sum(axis=0)
+    pairs = np.where(seeds > 1, seeds * (seeds - 1), np.nan)
+    return np.asarray(1 - (votes * (votes - 1)).sum(axis=0) / pairs)
 
 
 def _describe(

@@ -1,22 +1,24 @@
-"""Each scored row's prediction by seed, from a run's stored arrays."""
+"""A table of each item's prediction by seed, for `seedtui predictions`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis.membership import ID, ROW, SIDE, among, draws_among
-from seedtui.data import arrays as stored
-from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS, TASK, ArraySource, Scores
+from seedtui.analysis.disagreement import unlike_pairs
+from seedtui.analysis.membership import SIDE, among, draws_among
+from seedtui.data.arrays import RANDOM_TEST_SIDE
+from seedtui.data.design import EVEN_ODDS
+from seedtui.data.items import CLUSTER, ID, ROW, TRUTH, Items, stacked
+from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS, TASK, Scores
 from seedtui.errors import SeedtuiError
-from seedtui.measures import Floats, answers, expanded, unpacked
+from seedtui.measures import answers
 
-MEAN, DISAGREEMENT = "mean", "disagreement"
-
-_Part = tuple[pd.DataFrame, Floats]
-"""Lines for some rows of some trials, and the prediction on each."""
+MEAN, DISAGREEMENT, THRESHOLD = "mean", "disagreement", "threshold"
 
 
 def predictions_by_seed(
@@ -31,112 +33,70 @@ def predictions_by_seed(
     trials = scores.table
     chosen = trials[DRAW].isin(draws_among(scores, draws).values())
     chosen &= trials[SEED].isin(among(scores.seeds, seeds, "seed")) & (trials[STATUS] == FINISHED)
-    read, tables = _of_splits if scores.design.splitter else _of_draws, []
-    for task in scores.tasks:
-        arrays = scores.arrays_on(task)
-        own = trials[chosen & (trials[MODEL].map(scores.task_of) == task)]
-        if arrays and (parts := list(read(arrays, own))):
-            table = _by_seed(scores, arrays, parts, scores.design.threshold(task))
-            names = table[MODEL].map(lambda model: scores.model_of[model].name)
-            tables.append(pd.DataFrame({TASK: task, **table, MODEL: names}) if task else table)
-    if not tables:
+    # Where a run kept only the answers, they come with its accuracy.
+    metrics = sorted(scores.design.scored_rows.items(), key=lambda it: it[1].measure == "accuracy")
+    sides = {rows.side: metric for metric, rows in metrics}
+    sides.pop(RANDOM_TEST_SIDE, None)
+    found: dict[tuple[str, str, str], Items] = {}
+    cells = trials[chosen].groupby([MODEL, DRAW], observed=True)
+    for ((model, draw), own), (side, metric) in product(cells, sorted(sides.items())):
+        if items := scores.items_at(own.index.to_numpy(), metric, risks=True):
+            found[str(model), str(draw), side] = items
+    if not found:
         raise SeedtuiError(
             "This run holds no predictions. `seedtui run table`, `cv`, `umap` and `thornbury` "
             "store them, unless told --no-predictions. For an older run, sweep into a new folder."
         )
-    return pd.concat(tables, ignore_index=True)
+    folded = _with_folds_joined(found) if scores.design.splitter else None
+    tables = []
+    for (model, draw, side), items in (folded or found).items():
+        task = {TASK: scores.task_of[model]} if scores.task_of[model] else {}
+        place = {MODEL: scores.model_of[model].name, **({} if folded else {DRAW: draw}), SIDE: side}
+        tables.append(pd.DataFrame({**task, **place, **_lines(items, scores.roles.beside)}))
+    table = pd.concat(tables, ignore_index=True)
+    of_seeds = [f"seed_{seed}" for seed in scores.seeds]
+    after = [*of_seeds, MEAN, DISAGREEMENT, CLUSTER, THRESHOLD]
+    return table[[*(it for it in table if it not in after), *(it for it in after if it in table)]]
 
 
-def _by_seed(
-    scores: Scores, arrays: ArraySource, parts: Sequence[_Part], threshold: float
-) -> pd.DataFrame:
-    lines = pd.concat([lines for lines, _ in parts], ignore_index=True)
-    values = np.concatenate([values for _, values in parts])
-    lines[DRAW] = pd.Categorical(lines[DRAW], scores.draws)
-    keys = [MODEL, DRAW, SIDE, ROW]
-    if scores.design.splitter and not lines.duplicated([MODEL, SEED, ROW]).any():
-        keys.remove(DRAW)
+def _with_folds_joined(
+    found: dict[tuple[str, str, str], Items],
+) -> dict[tuple[str, str, str], Items] | None:
+    """Each model's draws as one. None if some seed tested a row twice."""
+    parts: dict[tuple[str, str, str], list[Items]] = {}
+    for (model, _, side), items in found.items():
+        parts.setdefault((model, "", side), []).append(items)
+    joined = {}
+    for place, own in parts.items():
+        whole = stacked(own)
+        if whole is None:
+            return None
+        seeds, which = np.unique(whole.seeds, return_inverse=True)
+        if any(whole.known[which == it].sum(axis=0).max() > 1 for it in range(len(seeds))):
+            return None
+        values = np.array([np.fmax.reduce(whole.values[which == it]) for it in range(len(seeds))])
+        joined[place] = replace(whole, seeds=tuple(seeds.tolist()), values=values)
+    return joined
 
-    line = lines.groupby(keys, observed=True).ngroup().to_numpy()
-    table = lines.iloc[np.unique(line, return_index=True)[1]][[*keys, ID, stored.TRUTH]]
-    table = table.reset_index(drop=True)
-    column, used = pd.factorize(lines[SEED], sort=True)
-    wide = np.full((len(used), len(table), *values.shape[1:]), np.nan)
-    wide[column, line] = values
-    swept = wide[~used.astype(str).isin(scores.roles.beside)]
+
+def _lines(items: Items, beside: Sequence[str]) -> dict[str, Any]:
+    items = items.taking(np.argsort(items.table[ROW].to_numpy(), kind="stable"))
+    swept = replace(items, values=items.values[~np.isin(items.seeds, beside)])
     with np.errstate(invalid="ignore"):
-        mean = np.nansum(swept, axis=0) / (~np.isnan(swept)).sum(axis=0)
-
-    classes = (arrays.bundle(stored.TABLE_BUNDLE) or {}).get(stored.CLASSES)
-    shown: NDArray[Any] = np.concatenate([wide, mean[None]])
-    if classes is not None and wide.ndim == 3:
-        names = classes.astype(object)
-        shown = np.where(_is_known(shown), names[answers(shown)], "")
-        table[stored.TRUTH] = names[table[stored.TRUTH].to_numpy(np.intp)]
-    names_of_columns = [*(f"seed_{seed}" for seed in used), MEAN]
-    table = pd.concat([table, pd.DataFrame(shown.T, columns=names_of_columns)], axis=1)
-    is_class = any(rows.measure == "accuracy" for rows in scores.design.scored_rows.values())
-    table[DISAGREEMENT] = _unlike_pairs(swept, threshold) if is_class else pd.DataFrame(swept).std()
-    return table
-
-
-def _is_known(wide: Floats) -> NDArray[np.bool_]:
-    return ~np.isnan(wide[:, :, 0] if wide.ndim == 3 else wide)
-
-
-def _unlike_pairs(wide: Floats, threshold: float) -> Floats:
-    given = np.where(_is_known(wide), answers(wide, threshold), -1)
-    votes = np.array([(given == label).sum(axis=0) for label in range(given.max(initial=0) + 1)])
-    seeds = votes.sum(axis=0)
-    pairs = np.where(seeds > 1, seeds * (seeds - 1), np.nan)
-    return np.asarray(1 - (votes * (votes - 1)).sum(axis=0) / pairs)
-
-
-def _of_draws(arrays: ArraySource, trials: pd.DataFrame) -> Iterator[_Part]:
-    for (model, draw), own in trials.groupby([MODEL, DRAW], observed=True):
-        bundle = arrays.bundle(stored.draw_bundle(str(draw))) or {}
-        ids = [(str(model), str(draw), seed) for seed in own[SEED]]
-        for side in stored.SIDES:
-            if (truth := bundle.get(stored.labels_array(side))) is None:
-                continue
-            values = arrays.of_trials(stored.values_array(side), ids)
-            found = unpacked(arrays, side, ids, len(truth)) if values is None else expanded(values)
-            numbers = bundle.get(stored.row_numbers_array(side), np.arange(1, len(truth) + 1))
-            names = bundle.get(stored.row_ids_array(side), numbers.astype(str))
-            for trial, predicted in zip(ids, () if found is None else found, strict=False):
-                yield _part(trial, side, numbers, names, truth, predicted)
-
-
-def _of_splits(arrays: ArraySource, trials: pd.DataFrame) -> Iterator[_Part]:
-    table = arrays.bundle(stored.TABLE_BUNDLE) or {}
-    for (draw, seed), own in trials.groupby([DRAW, SEED], observed=True):
-        names = arrays.bundle(stored.draw_bundle(str(draw)))
-        split = arrays.bundle(stored.split_bundle(str(draw), str(seed)))
-        ids = [(model, str(draw), str(seed)) for model in own[MODEL]]
-        values = arrays.of_trials(stored.values_array(stored.TEST_SIDE), ids)
-        if names is None or split is None or values is None or stored.TRUTH not in table:
-            continue
-        order = names.get(stored.ORDER, np.arange(len(names[stored.ROWS])))
-        tested = order[split[stored.SIDE][order] == stored.TEST]
-        numbers, row_ids = names[stored.ROW_NUMBERS][tested], names[stored.ROWS][tested]
-        truth = table[stored.TRUTH][np.searchsorted(table[stored.ROW_NUMBERS], numbers)]
-        for trial, predicted in zip(ids, expanded(values), strict=True):
-            yield _part(trial, stored.TEST_SIDE, numbers, row_ids, truth, predicted)
-
-
-def _part(
-    trial: tuple[str, str, str],
-    side: str,
-    numbers: NDArray[Any],
-    ids: NDArray[Any],
-    truth: NDArray[Any],
-    predicted: Floats,
-) -> _Part:
-    if len(predicted) != len(truth):
-        raise SeedtuiError(
-            f"The stored predictions of draw {trial[1]} do not fit its rows, so the run's arrays "
-            "are damaged. Run the sweep again into a new folder."
-        )
-    place = {MODEL: trial[0], DRAW: trial[1], SEED: int(trial[2]), SIDE: side}
-    rows = {ROW: numbers, ID: ids.astype(object), stored.TRUTH: truth.astype(np.float64)}
-    return pd.DataFrame({**place, **rows}), predicted
+        mean = np.nansum(swept.values, axis=0) / (~np.isnan(swept.values)).sum(axis=0)
+    shown: NDArray[Any] = np.concatenate([items.values, mean[None]])
+    truth: NDArray[Any] = items.truth
+    if shown.ndim == 3:
+        names = np.array(items.classes, object)
+        shown = np.where(np.isnan(shown[:, :, 0]), "", names[answers(shown)])
+        truth = names[truth.astype(np.intp)]
+    lines = {
+        ROW: items.table[ROW].to_numpy(),
+        ID: items.table[ID].astype(str).to_numpy(object),
+        TRUTH: truth,
+        **dict(zip([*(f"seed_{seed}" for seed in items.seeds), MEAN], shown, strict=True)),
+        DISAGREEMENT: unlike_pairs(swept),
+    }
+    if CLUSTER in items.table:
+        lines[CLUSTER] = items.table[CLUSTER].to_numpy()
+    return lines if items.threshold == EVEN_ODDS else {**lines, THRESHOLD: items.threshold}

@@ -14,10 +14,12 @@ from seedtui.data.curves import Curves
 from seedtui.data.design import Design
 from seedtui.data.doubts import Doubt
 from seedtui.data.ids import NO_ID, natural_key
+from seedtui.data.items import ItemLink, Items, linked
 from seedtui.data.models import Model, model_id
 from seedtui.data.notes import Note
 from seedtui.data.printed import Printed
 from seedtui.data.roles import Roles
+from seedtui.data.stored_items import StoredItems
 
 MODEL, DRAW, SEED, STATUS, REASON = "model", "draw", "seed", "status", "reason"
 ID_COLUMNS = (MODEL, DRAW, SEED)
@@ -29,6 +31,9 @@ STATUSES = (FINISHED, FAILED, MISSING)
 
 LOG = "log"
 """The fact that holds the end of a failed trial's error output."""
+
+ITEM_LINK = "\0items"
+"""The column of `Scores.build`'s rows that has each trial's ItemLink. No file can name it."""
 
 TrialId = tuple[str, str, str]
 """A trial's model, draw and seed, as the table spells them."""
@@ -90,6 +95,8 @@ class Scores:
     """The role that each column, key or folder of an imported table was given."""
     doubts: tuple[Doubt, ...] = ()
     """Open questions about the reading. While there is one, no verdict is given."""
+    item_links: NDArray[np.object_] | None = None
+    """Each trial's ItemLink or None, unless the items are in `arrays`. Read them with `items`."""
 
     @classmethod
     def build(
@@ -141,6 +148,7 @@ class Scores:
             curves or {},
             step_name,
             endings=endings,
+            item_links=rows[ITEM_LINK].to_numpy(object) if ITEM_LINK in rows else None,
         )
         # A score or a fact that is called `task` keeps its name.
         columns |= {k: v for k, v in built.parts_of(table[MODEL]).items() if k not in columns}
@@ -192,7 +200,28 @@ class Scores:
         """The table as `build` takes it, to make other Scores from."""
         parts = self.parts_of(self.table[MODEL])
         rows = self.table[[*RESERVED_COLUMNS, *self.roles.columns]]
-        return pd.DataFrame({TASK: parts[TASK], **rows, MODEL: parts[MODEL_NAME]})
+        links = {ITEM_LINK: self._links(np.arange(len(rows)))} if self.has_items else {}
+        return pd.DataFrame({TASK: parts[TASK], **rows, MODEL: parts[MODEL_NAME], **links})
+
+    @property
+    def has_items(self) -> bool:
+        return self.item_links is not None or bool(self.arrays and self.design.scored_rows)
+
+    def items(self, model: str, metric: str, draw: str, *, risks: bool = False) -> Items | None:
+        """What each swept seed with this score gave on each item. None if that was not kept.
+
+        A run's accuracy comes with the answers, as 0 and 1, unless `risks` asks for probabilities.
+        """
+        trials = self.swept
+        is_own = (trials[MODEL] == model) & (trials[DRAW] == draw) & trials[metric].notna()
+        return self.items_at(trials.index[is_own].to_numpy(), metric, risks=risks)
+
+    def items_at(self, rows: NDArray[np.intp], metric: str, *, risks: bool = False) -> Items | None:
+        """The same for these rows of the table, which are of one model and draw."""
+        links = self._links(rows) if self.has_items else []
+        if not all(isinstance(link, ItemLink) for link in links):
+            return None
+        return linked(links, self.table[SEED].take(rows).tolist(), metric, risks=risks)
 
     def keeping(self, flags: NDArray[np.bool_]) -> "Scores":
         """Only the flagged trials, with their curves."""
@@ -221,7 +250,19 @@ class Scores:
         curves = {name: curve.take(rows) for name, curve in self.curves.items()}
         endings = None if self.endings is None else self.endings[rows]
         table = self.table.take(rows).reset_index(drop=True)
-        return replace(self, table=table, curves=curves, endings=endings)
+        links = None if self.item_links is None else self.item_links[rows]
+        return replace(self, table=table, curves=curves, endings=endings, item_links=links)
+
+    def _links(self, rows: NDArray[np.intp]) -> list[ItemLink]:
+        if self.item_links is not None:
+            return list(self.item_links[rows])
+        sources = {
+            task: StoredItems(arrays, self.design, task)
+            for task in set(self.task_of.values())
+            if (arrays := self.arrays_on(task))
+        }
+        trials = zip(*(self.table[id_].take(rows).tolist() for id_ in ID_COLUMNS), strict=True)
+        return [ItemLink(sources[self.task_of[trial[0]]], trial) for trial in trials]
 
     def _ids(self, column: str) -> list[str]:
         return list(self.table[column].cat.remove_unused_categories().cat.categories)

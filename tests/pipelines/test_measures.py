@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from seedtui.measures import MEASURES, compact, expanded, stored_predictions
+from seedtui.data.stored_items import expanded
+from seedtui.measures import MEASURES, compact, stored_predictions
 from seedtui.store import read_run
 
 ROOT = Path(__file__).parents[2]

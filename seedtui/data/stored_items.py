@@ -1,0 +1,96 @@
+"""A run's stored predictions as Items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from seedtui.data import arrays as stored
+from seedtui.data.design import Design, ScoredRows
+from seedtui.data.items import CLUSTER, ID, ROW, TRUTH, Items, stacked
+from seedtui.errors import SeedtuiError
+
+if TYPE_CHECKING:
+    from seedtui.data.scores import ArraySource, TrialId
+
+_OF_CLASSES = ("accuracy", "roc_auc", "pr_auc", "brier")
+
+
+@dataclass(frozen=True, eq=False)
+class StoredItems:
+    """Of one task. The arrays are read anew for each call."""
+
+    arrays: "ArraySource"
+    design: Design
+    task: str
+
+    def items(self, metric: str, trials: Sequence["TrialId"], *, risks: bool) -> Items | None:
+        if (rows := self.design.scored_rows.get(metric)) is None:
+            return None
+        if not self.design.splitter:
+            return self._items(rows, self._of_draw(rows.side, trials[0][1]), trials, risks)
+        parts = [self._items(rows, self._of_split(rows.side, it), [it], True) for it in trials]
+        return None if None in parts else stacked([part for part in parts if part is not None])
+
+    def _items(
+        self, rows: ScoredRows, table: pd.DataFrame | None, trials: Sequence["TrialId"], risks: bool
+    ) -> Items | None:
+        if table is None or table.empty:
+            return None
+        names = [stored.values_array(rows.side)]
+        if rows.measure == "accuracy":
+            names.insert(int(risks), stored.predictions_array(rows.side))
+        found = (self.arrays.of_trials(name, trials) for name in names)
+        if (values := next((it for it in found if it is not None), None)) is None:
+            return None
+        if values.dtype == np.uint8 and values.shape[1:] == (-(-len(table) // 8),):
+            values = np.unpackbits(values, axis=1, count=len(table))
+        if values.shape[1:2] != (len(table),):
+            raise SeedtuiError(
+                f"The stored predictions of draw {trials[0][1]} do not fit its rows, so the run's "
+                "arrays are damaged. Run the sweep again into a new folder."
+            )
+        seeds, threshold = tuple(seed for *_, seed in trials), self.design.threshold(self.task)
+        items = Items(table, seeds, expanded(values), rows.measure, (), threshold, rows.side)
+        if rows.measure not in _OF_CLASSES:
+            return items
+        classes = (self.arrays.bundle(stored.TABLE_BUNDLE) or {}).get(stored.CLASSES)
+        if classes is None:
+            classes = np.arange(values.shape[2] if values.ndim == 3 else 2)
+        return replace(items, classes=tuple(map(str, classes)))
+
+    def _of_draw(self, side: str, draw: str) -> pd.DataFrame | None:
+        bundle = self.arrays.bundle(stored.draw_bundle(draw)) or {}
+        if (truth := bundle.get(stored.labels_array(side))) is None:
+            return None
+        numbers = bundle.get(stored.row_numbers_array(side), np.arange(1, len(truth) + 1))
+        table = _table(numbers, bundle.get(stored.row_ids_array(side), numbers), truth)
+        groups = bundle.get(stored.groups_array(side))
+        return table if groups is None else table.assign(**{CLUSTER: groups})
+
+    def _of_split(self, side: str, trial: "TrialId") -> pd.DataFrame | None:
+        _, draw, seed = trial
+        whole = self.arrays.bundle(stored.TABLE_BUNDLE) or {}
+        names = self.arrays.bundle(stored.draw_bundle(draw))
+        split = self.arrays.bundle(stored.split_bundle(draw, seed)) or {}
+        sides = split.get(stored.SIDE if side == stored.TEST_SIDE else stored.RANDOM_SIDE)
+        if names is None or sides is None or stored.TRUTH not in whole:
+            return None
+        order = names.get(stored.ORDER, np.arange(len(sides)))
+        tested = order[sides[order] == stored.TEST]
+        numbers = names[stored.ROW_NUMBERS][tested]
+        truth = whole[stored.TRUTH][np.searchsorted(whole[stored.ROW_NUMBERS], numbers)]
+        return _table(numbers, names[stored.ROWS][tested], truth)
+
+
+def _table(numbers: NDArray[Any], ids: NDArray[Any], truth: NDArray[Any]) -> pd.DataFrame:
+    return pd.DataFrame({ROW: numbers, ID: ids, TRUTH: truth.astype(np.float64)}, index=numbers)
+
+
+def expanded(compacted: NDArray[Any]) -> NDArray[np.float64]:
+    """Undo `measures.compact`."""
+    values = compacted.astype(np.float64)
+    return np.exp(-np.logaddexp(0, -values)) if compacted.dtype == np.float16 else values
