@@ -75,6 +75,11 @@ def test_a_stop_on_a_plateau_is_asked_about(opened_tree, tmp_path):
     assert values(answered(scores, tmp_path / "sweep", 1))["2"] == 0.18
 
 
+def test_a_saved_history_that_is_short_is_unfinished_too(opened):
+    runs = {f"seed_{seed}": {"val_acc": rising(n, seed)} for seed, n in enumerate([50, 50, 20])}
+    assert list(values(opened(runs, "history.json")).values()) == [0.45, 0.451, None]
+
+
 def test_planned_steps_outrank_the_other_trials(opened_tree):
     configs = {f"net/seed_{seed}/config.json": {"epochs": 50} for seed in range(4)}
     scores = opened_tree(sweep(net=[50, 30, 20, 10]) | configs)

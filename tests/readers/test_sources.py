@@ -49,7 +49,7 @@ def saved(write, *arrays, **named):
     ],
 )
 def test_the_part_that_repeats_by_seed(opened, document, expected):
-    scores = opened(document, "results.json")
+    scores = opened(document, "results.json", short_trials="finished")
     assert (values(scores), len(metrics(scores))) == (expected, 1)
     assert not [note for note in scores.notes if note.severity == "caution"]
 

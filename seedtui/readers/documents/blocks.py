@@ -7,7 +7,6 @@ from enum import IntEnum
 from typing import Any
 
 from seedtui.data.notes import Note, remark
-from seedtui.data.scores import FINISHED, STATUS
 from seedtui.readers import limits, names, series, summaries
 from seedtui.readers.cells import numbers_of
 from seedtui.readers.documents.shapes import is_number
@@ -140,8 +139,6 @@ def chosen_tables(root: Block, name: str) -> list[RawTable]:
                 own[free_name(column, own)] = [nodes.get(row) for row in rows]
         columns = {c: cells for c, cells in own.items() if c not in columns} | columns
         rows = [block.above[row] for row in rows] if block.parent else rows
-    if best.curves and STATUS not in columns:
-        columns[STATUS] = [FINISHED] * len(rows)  # A document is saved whole, once its run is over.
     if left_out := list(dict.fromkeys(filter(None, left_out))):
         notes.append(
             remark("left_out", f"Left out, as not a trial's score: {all_quoted(left_out, 3)}.")

@@ -13,7 +13,6 @@ from seedtui.data.scores import FINISHED, MISSING
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names as column_names
 from seedtui.readers.documents import flattened
-from seedtui.readers.names import Kind
 from seedtui.readers.options import option
 from seedtui.readers.raw import Curve, Document, RawTable
 from seedtui.readers.trackers import runs
