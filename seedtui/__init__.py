@@ -10,7 +10,17 @@ TYPE_CHECKING = False
 
 __version__ = "0.1.0"
 
-__all__ = ["Report", "Scores", "SeedtuiError", "UmapSplit", "analyse", "explore", "load", "sweep"]
+__all__ = [
+    "Report",
+    "Scores",
+    "SeedtuiError",
+    "UmapSplit",
+    "analyse",
+    "explore",
+    "load",
+    "sweep",
+    "sweep_table",
+]
 
 _HOMES = {
     "Report": "seedtui.reporting",
@@ -21,6 +31,7 @@ _HOMES = {
     "explore": "seedtui.app",
     "load": "seedtui.loading",
     "sweep": "seedtui.sweeping",
+    "sweep_table": "seedtui.table_sweeps",
 }
 
 if TYPE_CHECKING:
@@ -31,6 +42,7 @@ if TYPE_CHECKING:
     from seedtui.pipelines.learning.umap_split import UmapSplit
     from seedtui.reporting import Report, analyse
     from seedtui.sweeping import sweep
+    from seedtui.table_sweeps import sweep_table
 else:
 
     def __getattr__(name: str) -> object:

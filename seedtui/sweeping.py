@@ -10,6 +10,7 @@ from typing import Any, Literal, overload
 from seedtui.data.ids import parse_ids
 from seedtui.data.trials import Grid
 from seedtui.errors import SeedtuiError
+from seedtui.pipelines.base import Pipeline
 from seedtui.pipelines.function import FunctionPipeline, spelling
 from seedtui.render.progress import progress_line
 from seedtui.reporting import Report, analyse
@@ -110,10 +111,16 @@ def sweep(  # type: ignore[misc]
     if dry_run:
         whole, keys = trials_to_run(pipeline, grid, folder, options)
         return [pipeline.call(key, whole) for key in keys]
+    return run_and_report(pipeline, grid, folder, options)
 
+
+def run_and_report(
+    pipeline: Pipeline, grid: Grid, folder: Path | None, options: SweepOptions
+) -> Report:
+    """Sweep with a line of progress, and raise if no trial finished."""
     with Sweep(pipeline, grid, folder, options) as running, progress_line() as show:
         for words in filter(None, [running.repeats, *running.drift]):
-            warnings.warn(words, stacklevel=2)
+            warnings.warn(words, stacklevel=3)
         state = running.run(lambda progress: show(progress.stage, progress.words))
     if not state.finished:
         raise SeedtuiError(

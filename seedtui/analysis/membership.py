@@ -113,9 +113,10 @@ def draws_among(scores: Scores, asked: Sequence[int] | None) -> dict[str, str]:
 
 
 def _by_draw(arrays: ArraySource, number: str, draw: str) -> Iterator[dict[str, Any]]:
-    if (split := arrays.bundle(stored.sides_bundle(number))) is not None:
+    names, split = arrays.bundle(stored.SIDED_ROWS), arrays.bundle(stored.sides_bundle(number))
+    if names and split:
         words = pd.Series(split[stored.SIDE]).map(_WORDS | _WORDS_OF_SHIFT)
-        yield {DRAW: int(number) if draw == number else draw, **_rows(split), SIDE: words}
+        yield {DRAW: int(number) if draw == number else draw, **_rows(names), SIDE: words}
 
 
 def _by_seed(

@@ -3,7 +3,7 @@
 import click
 
 from seedtui.cli.run.common import ids_option
-from seedtui.cli.splits import echo_csv, run_named
+from seedtui.cli.splits import echo_csv
 
 
 @click.command()
@@ -21,7 +21,7 @@ def predictions(run: str, seeds: tuple[int, ...] | None, draws: tuple[int, ...] 
       seedtui predictions runs/patients > predictions.csv
     """
     from seedtui.analysis.predictions import predictions_by_seed
-    from seedtui.store import read_run
+    from seedtui.store import read_run, run_named
 
     table = predictions_by_seed(read_run(run_named(run)), draws=draws, seeds=seeds)
     echo_csv(table, "%.7g")

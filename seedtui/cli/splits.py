@@ -1,12 +1,10 @@
 """`seedtui splits`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from seedtui.cli.run.common import ids_option
-from seedtui.errors import SeedtuiError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +14,9 @@ if TYPE_CHECKING:
 @click.argument("run")
 @ids_option("seeds", None, first=0, help="Only these seeds.")
 @ids_option("draws", None, first=1, help="Only these draws.")
-@click.option("--wide", is_flag=True, help="A line for each row, and a column for each seed.")
+@click.option(
+    "--wide", is_flag=True, help="A line for each row, and a column for each seed or draw."
+)
 @click.option("--random", is_flag=True, help="Write the random splits of the same sizes instead.")
 @click.option("--embedding", is_flag=True, help="Add each row's UMAP coordinates, x and y.")
 def splits(
@@ -40,20 +40,11 @@ def splits(
         raise click.UsageError("--wide has no room for --embedding. Choose one.")
 
     from seedtui.analysis.membership import membership, widened
-    from seedtui.store import read_run
+    from seedtui.store import read_run, run_named
 
     scores = read_run(run_named(run))
     table = membership(scores, draws=draws, seeds=seeds, random=random, embedding=embedding)
     echo_csv(widened(table) if wide else table)
-
-
-def run_named(run: str) -> Path:
-    from seedtui.store import is_run, sample_runs
-
-    folder = Path(run) if is_run(Path(run)) else sample_runs().get(run)
-    if folder is None:
-        raise SeedtuiError(f"{run} is not a run. Name a folder that `seedtui run` wrote.")
-    return folder
 
 
 def echo_csv(table: "pd.DataFrame", float_format: str | None = None) -> None:

@@ -30,6 +30,8 @@ TEST_SIMILARITIES = "test_similarities"
 TRAIN, TEST, LEFT_OUT = 0, 1, -1
 SHIFTED_ROW = 2
 """A side only where the draw sets the rows. There `TEST` is the held-out side."""
+SIDED_ROWS = "sided-rows"
+"""The bundle of such a run's `ROWS`, `ROW_NUMBERS` and `TRUTH`."""
 
 
 def task_bundle(task: str, bundle: str) -> str:
@@ -38,7 +40,7 @@ def task_bundle(task: str, bundle: str) -> str:
 
 
 def sides_bundle(draw: int | str) -> str:
-    """The `ROWS`, `ROW_NUMBERS` and `SIDE` of a draw whose rows no seed changes."""
+    """The `SIDE` of each of the `SIDED_ROWS`, in a draw that no seed changes."""
     return f"sides-{draw}"
 
 

@@ -13,6 +13,7 @@ PIPELINES = {
     "umap": ("learning.resplit", "UmapPipeline"),
     "table": ("learning.table", "TablePipeline"),
     "cv": ("learning.resplit", "CvPipeline"),
+    "tasks": ("learning.tasks", "Tasks"),
     "command": ("command", "CommandPipeline"),
     "function": ("function", "FunctionPipeline"),
 }

@@ -88,6 +88,9 @@ def _joint_curves(everything: list[Scores]) -> dict[str, Curves]:
 
 def _joint_roles(all_roles: list[Roles]) -> Roles:
     metrics = {metric.name: metric for roles in reversed(all_roles) for metric in roles.metrics}
+    for metric in (metric for roles in all_roles for metric in roles.metrics):
+        if metric.label != metrics[metric.name].label:  # Each run may name another split.
+            metrics[metric.name] = replace(metrics[metric.name], label="")
     order = dict.fromkeys(metric.name for roles in all_roles for metric in roles.metrics)
     pairs = {(pair.held_out, pair.shifted): pair for roles in all_roles for pair in roles.pairs}
 

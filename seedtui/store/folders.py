@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from seedtui.data.ids import natural_key
+from seedtui.errors import SeedtuiError
 
 MANIFEST = "run.json"
 TRIALS = "trials.jsonl"
@@ -48,6 +49,14 @@ def runs_under(folder: Path) -> list[Path]:
 def sample_runs() -> dict[str, Path]:
     runs = runs_under(Path(str(import_module("seedtui_samples").__file__)).parent)
     return {run.name: run for run in sorted(runs, key=lambda run: natural_key(run.name))}
+
+
+def run_named(run: str) -> Path:
+    """The folder of a run, given its path or a sample's name."""
+    folder = Path(run) if is_run(Path(run)) else sample_runs().get(run)
+    if folder is None:
+        raise SeedtuiError(f"{run} is not a run. Name a folder that `seedtui run` wrote.")
+    return folder
 
 
 def make_new_folder(pipeline: str) -> Path:

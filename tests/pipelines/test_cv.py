@@ -30,7 +30,8 @@ from seedtui.data.trials import Grid
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.learning.program import OutsideProgram
 from seedtui.pipelines.learning.request import Request
-from seedtui.pipelines.learning.resplit import CvPipeline, Loan
+from seedtui.pipelines.learning.resplit import CvPipeline
+from seedtui.pipelines.learning.splitters.borrowed import Lender
 from seedtui.pipelines.learning.splitters.folds import Folding
 from seedtui.store import read_run
 from seedtui.store.manifest import read_manifest
@@ -138,8 +139,8 @@ def test_grouped_folds_show_what_random_ones_hide(tmp_path):
         positives = table.outcome[train].sum(), table.outcome[test].sum()
         assert (trial.train_positives, trial.test_positives) == positives
 
-    leaky = swept(table, tmp_path, Request("outcome"), out="leaky", seeds=1)
-    assert note_with(leaky.notes, "--group patient_id").severity == "caution"
+    leaky = swept(table, tmp_path, Request("outcome", independent=True), out="leaky", seeds=1)
+    assert note_with(leaky.notes, "may lie on both sides").severity == "caution"
     assert no_better_than_guessing(leaky) == []
 
 
@@ -265,7 +266,7 @@ def test_a_fold_with_one_class_costs_only_its_own_scores(tmp_path):
     table = measurements(60).assign(fold=np.repeat([1, 2, 3], 20))
     table["y"] = (table.fold == 1) & (table.a > 0)
     scores = swept(table, tmp_path, Request("y"), Folding("column", by="fold"), seeds=1)
-    assert list(scores.table.reason) == ["every training row is of one class", "", ""]
+    assert ["choose a split" in reason for reason in scores.table.reason] == [True, False, False]
     assert (scores.table.test_accuracy.count(), scores.table.test_roc_auc.count()) == (2, 0)
     assert note_with(scores.notes, "all of one class")
 
@@ -282,7 +283,7 @@ def test_a_run_that_grew_equals_one_made_at_once(tmp_path):
 
 def test_another_runs_splits_are_matched_by_id_and_copied(by_scaffold, tmp_path):
     grid = Grid((1, 2, 3, 4, 5), (0, 1))
-    shuffled, loan = MOLECULES.sample(frac=1, random_state=0), Loan(by_scaffold, grid)
+    shuffled, loan = MOLECULES.sample(frac=1, random_state=0), Lender(by_scaffold, grid)
     ours = swept(shuffled, tmp_path, BY_MOLECULE, models="ridge", borrowed=loan)
     theirs = by_scaffold.table.query("model == 'ridge, features=morgan'")
     assert list(ours.table.test_r2) == list(theirs.test_r2)
@@ -306,7 +307,7 @@ def test_another_runs_splits_are_matched_by_id_and_copied(by_scaffold, tmp_path)
     ],
 )
 def test_splits_are_not_lent_to_other_rows(by_scaffold, tmp_path, change, message):
-    loan = Loan(by_scaffold, Grid((1,), (0,)))
+    loan = Lender(by_scaffold, Grid((1,), (0,)))
     with pytest.raises(SeedtuiError, match=message):
         swept(change(MOLECULES), tmp_path, BY_MOLECULE, borrowed=loan)
 

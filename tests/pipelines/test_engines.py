@@ -11,7 +11,7 @@ from seedtui.analysis.splits import embedding_of
 from seedtui.data.trials import Grid
 from seedtui.pipelines.base import Stopped, watch_for_stop
 from seedtui.pipelines.learning import layout
-from seedtui.pipelines.learning.forest import KernelForest
+from seedtui.pipelines.learning.learners import KernelForest
 from seedtui.pipelines.learning.quiet import on_one_core
 from seedtui.pipelines.learning.request import Request
 from seedtui.pipelines.learning.resplit import CvPipeline, UmapPipeline
@@ -81,7 +81,7 @@ def test_a_run_keeps_its_engine(run, cli, tmp_path):
 def test_as_given_takes_the_libraries(cli, monkeypatch):
     asked = []
     monkeypatch.setattr(
-        "seedtui.cli.run.umap.warn_and_sweep", lambda _, it, *__: asked.append(it.settings())
+        "seedtui.cli.run.common.Launch.sweep", lambda _, it, *__: asked.append(it.settings())
     )
     for options in [], ["--as-given"], ["--as-given", "--engine", "kernels"]:
         cli("run", "umap", *options)

@@ -14,15 +14,15 @@ from sklearn.preprocessing import StandardScaler
 
 from seedtui.data.trials import Grid
 from seedtui.errors import SeedtuiError
-from seedtui.pipelines.learning.columns import RowLabels, find_all, looks_like_id, rows_holding
+from seedtui.pipelines.learning.columns import RowLabels, find_all, rows_holding
 from seedtui.pipelines.learning.estimators import Estimator, choose_models
-from seedtui.pipelines.learning.features import Features, choose_columns, encode
+from seedtui.pipelines.learning.features import Features, Scaling, encode
 from seedtui.pipelines.learning.leaks import leaks
 from seedtui.pipelines.learning.request import Request, describe_input, read_input
 from seedtui.pipelines.learning.resplit import CvPipeline
-from seedtui.pipelines.learning.scaling import Scaling
 from seedtui.pipelines.learning.splitters.folds import Folding
 from seedtui.pipelines.learning.targets import read_target
+from seedtui.pipelines.learning.uses import choose_columns, looks_like_id
 from tests.pipelines.tables import measurements, note_with, one_thread, patients, saved, sweep
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -122,11 +122,9 @@ def test_values_match_however_the_number_is_written():
 
 def test_ids_free_text_and_empty_columns_are_not_inputs():
     table = patients().assign(remark=lambda t: t.lab.astype(str) + "!", empty=np.nan)
-    chosen, notes = choose_columns(table, ["outcome"], text_too=True)
+    chosen, left_out = choose_columns(table, ["outcome"], text_too=True)
     assert chosen == ["hospital", "ward", "lab", "noise", "kind"]
-    assert "'patient_id'" in note_with(notes, "ids")
-    assert "'remark'" in note_with(notes, "too many values")
-    assert "'empty'" in note_with(notes, "are empty")
+    assert list(left_out.values()) == [["patient_id"], ["remark"], ["empty"]]
 
 
 def test_text_becomes_indicators():
@@ -163,7 +161,7 @@ def test_only_an_input_that_is_nearly_the_target_is_warned_of():
 def test_scaling_learns_from_the_training_rows_only():
     train = np.array([[1, 0, np.nan], [3, 1, np.nan], [np.nan, 0, np.nan], [8, 0, np.nan]])
     scaled = (
-        Scaling.fit(plain(train))
+        Scaling.fit(plain(train), clip=True)
         .apply(plain(np.array([[np.nan, 1, 5], [1000, 7, np.nan]])))
         .matrix()
     )
@@ -180,14 +178,22 @@ def test_an_input_that_is_almost_constant_in_training_gives_no_wild_prediction()
     train, test = inputs[:150], inputs[150:]
     unguarded = make_pipeline(StandardScaler(), Ridge()).fit(train, target[:150]).predict(test)
     errors = {}
-    for clip in (True, False):
+    for clip in (None, False):
         scaling = Scaling.fit(plain(train), clip=clip)
         known, new = (scaling.apply(plain(rows)).matrix() for rows in (train, test))
         found = predicted(Estimator("ridge", "regression"), known, target[:150], new)
         errors[clip] = metrics.root_mean_squared_error(target[150:], found)
     assert errors[False] == pytest.approx(metrics.root_mean_squared_error(target[150:], unguarded))
     assert errors[False] > 10_000
-    assert errors[True] < 0.5
+    assert errors[None] < 0.5
+
+
+def test_only_inputs_that_hardly_vary_are_clipped_by_default():
+    usual, spike = np.random.default_rng(0).normal(size=200), np.arange(200) == 0
+    train = np.c_[usual, 2.0 * spike, np.full(200, 3.0), usual * 1e-9]
+    scaling = Scaling.fit(plain(train))
+    found = scaling.apply(plain(np.array([[5000, 90, 4, 1e-8]]))).matrix()
+    assert list(found[0] * scaling.scale + scaling.centre) == pytest.approx([5000, 2, 3, 1e-8])
 
 
 @pytest.mark.parametrize("task", ["regression", "classification"])

@@ -52,7 +52,6 @@ def test_scores_equal_a_plain_script_on_the_same_rows(scores):
     held_out, shifted = table.patient_id.isin(held_out_ids), table.hospital == "B"
     train = ~held_out & ~shifted
     numbers = table[["lab", "noise"]].fillna(table.noise[train].median())
-    numbers = numbers.clip(numbers[train].min(), numbers[train].max(), axis=1)
     numbers = (numbers - numbers[train].mean()) / numbers[train].std(ddof=0)
     inputs = numbers.join(pd.get_dummies(table.kind)).assign(south=table.ward == "south")
     model = LogisticRegression().fit(inputs[train], table.outcome[train])
@@ -125,7 +124,7 @@ def test_a_second_file_is_the_same_as_a_shift(tmp_path):
     by_shift = swept(table, tmp_path)
     shifted, table = table.hospital == "B", table.drop(columns="hospital")
     second = saved(table[shifted].iloc[:, ::-1].assign(extra=1), tmp_path, "second.csv")
-    by_file = swept(table[~shifted], tmp_path, out="other", shift=(), shifted_path=second)
+    by_file = swept(table[~shifted], tmp_path, out="other", shift=(), shifted_data=second)
     pd.testing.assert_frame_equal(by_file.table, by_shift.table)
 
 
@@ -195,7 +194,6 @@ def test_the_command_sweeps_other_models_in_worker_processes(cli_process, tmp_pa
     assert reasons.to_dict() == {
         "mine:Broken": {"ValueError: no luck"},
         "mine:Tree": {""},
-        "net": {""},
     }
     assert str(tmp_path) not in (tmp_path / "run" / "run.json").read_text()
 
@@ -207,7 +205,7 @@ def test_a_leak_is_warned_of_before_the_sweep(cli, tmp_path):
 
 
 def test_the_commands_defaults_are_the_pipelines(cli, tmp_path):
-    pipeline = made(patients(), tmp_path, flip=())
+    pipeline = made(patients(), tmp_path, replace(REQUEST, engine="kernels"), flip=())
     assert cli(*COMMAND, "--shift", "Hospital=b", "--out", "run").status == 0
     manifest = read_manifest(tmp_path / "run")
     assert manifest.settings == json.loads(json.dumps(pipeline.settings()))

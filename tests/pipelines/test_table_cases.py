@@ -52,19 +52,8 @@ def test_a_patient_is_in_only_one_of_the_three_sets(tmp_path):
         assert sum(map(len, sets)) == len(set.union(*sets)) == 80
     scores = swept(pipeline, tmp_path, "knn")
     assert scores.table.query("model == 'knn'").held_out.mean() < 0.7
-    assert note_with(scores.notes, "4 rows of groups that have shifted rows too")
+    assert note_with(scores.notes, "Used 396 of 400 rows, leaving out 4 with a copy or their id")
     assert len(set(scores.arrays.bundle("draw-1")["shifted_groups"])) == 21
-
-
-@pytest.mark.parametrize(
-    ("name", "is_cautioned"), [("patient_id", True), ("Subject", True), ("drug", False)]
-)
-def test_ids_that_repeat_get_a_caution(tmp_path, name, is_cautioned):
-    table = visits().rename(columns={"patient_id": name}).assign(ward_id=np.arange(200) % 4)
-    notes = made(table, tmp_path, "site=B").dataset.notes
-    assert [note.code for note in notes if note.severity == "caution"] == (
-        ["repeated_ids"] * is_cautioned
-    )
 
 
 def test_each_site_is_left_out_in_turn(tmp_path):
@@ -138,12 +127,14 @@ def test_with_a_rare_outcome_auc_leads_and_reliance_counts_probability(tmp_path)
     table["outcome"] = random.random(1500) < 1 / (1 + np.exp(3.5 - 0.7 * table.a))
     table["site"] = np.resize(list("AAB"), 1500)
     pipeline = made(table, tmp_path, "site=B", Request("outcome", clip=False), flip=["a", "b"])
-    scores = swept(pipeline, tmp_path, "logistic", (1, 2))
+    scores = swept(pipeline, tmp_path, "logistic,net", (1, 2))
     assert scores.roles.pairs[0].shifted == scores.roles.compare_on[0] == "shifted_roc_auc"
     assert scores.roles.metric("shifted").label == "shifted accuracy"
     assert note_with(scores.notes, "ROC AUC leads").severity == "caution"
-    assert "held-out accuracy" in no_better_than_guessing(scores)[0]
-    assert scores.table.reliance_a.max() < 0.01
+    assert no_better_than_guessing(scores) == []
+    threshold = scores.design.threshold("")
+    assert threshold == pytest.approx(table.outcome[table.site == "A"].mean(), rel=0.005)
+    assert note_with(scores.notes, f"the threshold is {threshold}.")
 
     fit, inputs = pipeline.splitter.fit(2), table[["a", "b"]].to_numpy()
     model = make_pipeline(StandardScaler(), LogisticRegression())
@@ -153,6 +144,12 @@ def test_with_a_rare_outcome_auc_leads_and_reliance_counts_probability(tmp_path)
     move = np.abs(model.predict_proba(after) - model.predict_proba(before))[:, 1].mean()
     trial = scores.table.query("model == 'logistic' and draw == '2'").iloc[0]
     assert trial[scores.roles.reliance[0]] == pytest.approx(move)
+    first, second = (model.predict_proba(rows)[:, 1] > threshold for rows in (before, after))
+    assert trial.reliance_a == (first != second).mean() > 0.2
+    risks = predictions_by_seed(scores).query("model == 'net'")
+    parted = (risks.filter(like="seed_") > threshold).nunique(axis=1) > 1
+    assert parted.any() and list(risks.disagreement > 0) == list(parted)
+    assert trial.held_out == (first == table.outcome[fit.tests["held_out"]]).mean()
 
 
 def test_an_input_on_which_one_threshold_gives_the_class_is_a_caution(tmp_path):

@@ -34,7 +34,7 @@ def test_case_changes_nothing(sweep, tmp_path):
     plain = sweep("plain", lambda _, it: it)
     sweep("loud", lambda _, it: it.assign(side=it.side.str.upper(), y=it.y.str.title()))
     pd.testing.assert_frame_equal(*(read_run(tmp_path / out).table for out in ("plain", "loud")))
-    assert "first file" not in plain.out
+    assert "Used 160 of 160 rows." in plain.out
 
 
 def test_a_class_that_only_the_second_file_has_is_refused(sweep):
@@ -47,5 +47,7 @@ def test_an_unknown_target_is_not_a_negative_one(sweep, tmp_path):
     assert any(note.startswith("Left out 1 row") for note in read_run(tmp_path / "r").notes)
 
 
-def test_shifted_rows_that_were_trained_on_are_pointed_out(sweep):
-    assert "80 shifted rows can also be found" in sweep("r", lambda first, _: first).err
+def test_copies_of_shifted_rows_do_not_train(sweep):
+    ended = sweep("r", lambda first, second: pd.concat([first[:30], second]))
+    assert "Used 160 of 190 rows, leaving out 30 with a copy" in ended.out
+    assert "never trains if a copy" in sweep("all", lambda first, _: first).err

@@ -95,7 +95,7 @@ def test_scores_equal_a_plain_script_on_the_same_split(scores, side):
     test = table.id.isin(ids_on_test_side(scores, 2, random=side == "random"))
     inputs = table[list("abcd")]
     train = inputs[~test]
-    inputs = (inputs.clip(train.min(), train.max(), axis=1) - train.mean()) / train.std(ddof=0)
+    inputs = (inputs - train.mean()) / train.std(ddof=0)
     predicted = Ridge().fit(inputs[~test], table.y[~test]).predict(inputs[test])
     trial = scores.table.query("model == 'ridge' and seed == '2'").iloc[0]
     assert trial[f"{side}_r"] == pytest.approx(stats.pearsonr(table.y[test], predicted).statistic)
@@ -192,7 +192,7 @@ def test_wild_columns_are_named_and_overflow_nothing(tmp_path):
     for as_given in (False, True):
         grid = Grid((1,), (0,), ("rf", "ridge", "net"))
         scores = swept(table, tmp_path, grid, out=str(as_given), as_given=as_given)
-        assert scores.table.test_rmse.max() < 3
+        assert scores.table.test_rmse.max() < 3 * table.y.std()
         assert scores.table.test_rmse.count() == 3
         assert note_with(scores.notes, "'Ipc' reaches 8.2e+162")
         assert note_with(scores.notes, "'d' is infinite in row 4 (m3)")
@@ -215,9 +215,9 @@ def test_classes_are_scored_and_one_class_on_a_side_is_explained(tmp_path):
     one_tested = swept(table.assign(y=table.y.mask(far, "active")), tmp_path, out="tested")
     assert one_tested.table.test_roc_auc.isna().all()
     assert one_tested.table.test_accuracy.notna().all()
-    assert note_with(one_tested.notes, "undefined")
+    assert note_with(one_tested.notes, "have no AUC")
     one_trained = swept(table.assign(y=table.y.where(far, "active")), tmp_path, out="trained")
-    assert set(one_trained.table.reason) == {"every training row is of one class"}
+    assert one_trained.table.reason.str.startswith("every training row is of one class").all()
 
 
 def test_draws_are_subsets_and_a_run_that_grew_equals_one_made_at_once(tmp_path):
@@ -269,7 +269,7 @@ def test_the_command_as_a_user_runs_it(cli_process, tmp_path):
     assert ended.status == 0, ended.err
     assert "warn" not in ended.err.lower()
     assert "Laying out with UMAP" in ended.err
-    assert "Test r" in ended.out
+    assert "UMAP-split r" in ended.out
     assert note_with(read_run(tmp_path / "run").notes, "diabetes")
     defaults = UmapPipeline(None, Request(engine="kernels"), Cutting(engine="kernels")).settings()
     assert read_manifest(tmp_path / "run").settings == json.loads(json.dumps(defaults))

@@ -1,8 +1,8 @@
 """The columns of an input table: finding them, reading them, and naming their rows."""
 
 import difflib
-import re
-from collections.abc import Container, Iterable, Sequence
+import unicodedata
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,11 +23,6 @@ _GLANCE = 100
 """Rows that settle most questions about a column, without a pass over all of it."""
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
-_ID_WORDS = {"id", "uid", "uuid", "guid", "mrn", "idx", "identifier", "molregno"}
-_ID_WORDS_IF_DISTINCT = {"name", "num", "number", "no", "nr", "row", "index", "key", "unnamed"}
-_INDIVIDUALS = {"patient", "subject", "participant", "person", "donor", "animal"}
-_MOST_PLACES = 15
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 def find(name: str, names: Iterable[str], option: str, what: str = "column") -> str:
@@ -35,7 +30,7 @@ def find(name: str, names: Iterable[str], option: str, what: str = "column") -> 
     names = list(names)
     if name in names:
         return name
-    alike = [other for other in names if other.strip().casefold() == name.strip().casefold()]
+    alike = [other for other in names if folded(other) == folded(name)]
     if len(alike) == 1:
         return alike[0]
     close = alike or difflib.get_close_matches(name, names, n=1)
@@ -80,11 +75,21 @@ def coded(column: "pd.Series[Any]") -> tuple[Positions, Texts]:
     return codes, np.array([*uniform, ""], dtype=object)
 
 
-def in_one_spelling(text: Texts) -> Texts:
-    """Labels that differ only in case all take the spelling that comes first."""
+def folded(text: str) -> str:
+    """The same for spellings that differ only in case or Unicode form. `10⁵` is not `105`."""
+    if not text.isascii():
+        text = "".join(
+            it if unicodedata.category(it) == "No" else unicodedata.normalize("NFKD", it)
+            for it in text
+        )
+    return unicodedata.normalize("NFD", text.strip().casefold())
+
+
+def in_one_spelling(text: Texts, key: Callable[[str], str] = str.casefold) -> Texts:
+    """Labels that have the same `key` all take the spelling that comes first."""
     codes, labels = pd.factorize(text)
     first: dict[str, str] = {}
-    return np.array([first.setdefault(it.casefold(), it) for it in labels], dtype=object)[codes]
+    return np.array([first.setdefault(key(it), it) for it in labels], dtype=object)[codes]
 
 
 def either(values: Sequence[str]) -> str:
@@ -121,26 +126,6 @@ def rows_holding(column: "pd.Series[Any]", requests: Iterable[str], option: str)
     if not chosen:
         raise SeedtuiError(f"{option} names no value. Choose from {all_quoted(present)}.")
     return pd.Series(text).isin(chosen).to_numpy()
-
-
-def looks_like_id(column: "pd.Series[Any]") -> bool:
-    words = _words_of(column)
-    if holds_numbers(column) and (np.nan_to_num(as_numbers(column)) % 1 != 0).any():
-        return False
-    if _ID_WORDS & {*words[:1], *words[-1:]}:
-        return True
-    if not column.iloc[:_GLANCE].is_unique or not column.is_unique or column.hasnans:
-        return False
-    if not str(column.name).strip() or _ID_WORDS_IF_DISTINCT & set(words[-1:]):
-        return True
-    numbers = np.sort(as_numbers(column))
-    return any(np.array_equal(numbers, np.arange(len(numbers)) + first) for first in (0, 1))
-
-
-def names_individuals(column: "pd.Series[Any]") -> bool:
-    """Whether it seems to say whose each row is, as `patient_id` does and `ward_id` does not."""
-    is_named_so = looks_like_id(column) or " ".join(_words_of(column)) in _INDIVIDUALS
-    return is_named_so and column.nunique() > _MOST_PLACES
 
 
 def joined(*labellings: NDArray[Any]) -> Positions:
@@ -193,18 +178,6 @@ class RowLabels:
             for number, name in zip(self.numbers, ids, strict=True)
         ]
         return f"row{'' if len(self) == 1 else 's'} {listed(names, 10)}"
-
-
-def choose_id_column(table: pd.DataFrame, request: str | None, taken: Iterable[str]) -> str | None:
-    """The requested column, or else the first that looks like an id and never repeats."""
-    if request is not None:
-        return find(request, table.columns, "--id")
-    free = table.columns.difference(list(taken), sort=False)
-    return next((n for n in free if table[n].is_unique and looks_like_id(table[n])), None)
-
-
-def _words_of(column: "pd.Series[Any]") -> list[str]:
-    return [word.casefold() for word in _WORD.findall(str(column.name))]
 
 
 def number_in(text: str) -> float:

@@ -1,12 +1,18 @@
 """The user's table, made ready: which rows can be used, their target, groups and features."""
 
+import hashlib
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from seedtui.data import arrays as stored
-from seedtui.data.notes import Note, remark
+from seedtui.data.design import EVEN_ODDS
+from seedtui.data.notes import Note, caution, remark
 from seedtui.data.trials import Arrays
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context
@@ -17,6 +23,7 @@ from seedtui.pipelines.learning.columns import (
     RowLabels,
     Texts,
     as_text,
+    folded,
     in_one_spelling,
     joined,
 )
@@ -27,12 +34,17 @@ from seedtui.pipelines.learning.features import (
     refuse_too_many_cells,
     tame,
 )
-from seedtui.pipelines.learning.leaks import leaks
+from seedtui.pipelines.learning.leaks import copies, leaks
 from seedtui.pipelines.learning.molecules import MORGAN
 from seedtui.pipelines.learning.request import COLUMNS
-from seedtui.pipelines.learning.targets import holds_bounds, read_target, uncensored
-from seedtui.pipelines.learning.uses import Uses
-from seedtui.wording import all_quoted, counted
+from seedtui.pipelines.learning.targets import holds_bounds, target_of
+from seedtui.pipelines.learning.uses import Uses, has_fractions
+from seedtui.wording import all_quoted, counted, listed
+
+RARE = 0.4
+"""A class is rare below this much of an even share: a fifth of the rows, with two classes."""
+
+SAME_INPUTS = "rows with the same inputs"
 
 
 class Dataset:
@@ -51,33 +63,56 @@ class Dataset:
         familiar: Mask | None = None,
         as_given: bool = False,
     ) -> None:
-        request, self.inputs = uses.request, uses.inputs
+        request, self.inputs, self._size = uses.request, uses.inputs, len(table)
         rows = rows or RowLabels.of(table, request.id or request.group)
-        self.notes: list[Note] = []
         column = table[request.target]
-        are_labels = request.positive or request.task == "classification"
-        if holds_bounds(column) and (request.censored or not are_labels):
-            column, note = uncensored(column, rows, request.censored)
-            self.notes.append(note)
-        self.target = read_target(column, request.task, request.positive)
+        self.target, self.notes = target_of(
+            column,
+            None if uses.relations is None else table[uses.relations],
+            rows,
+            kind=request.task,
+            positive=request.positive,
+            censored=request.censored,
+            may_compare=request.recipe > 2,
+        )
         self.request = replace(request, task=self.target.kind, positive=self.target.positive)
         self.notes += [*self.target.notes(rows), *uses.notes]
         self.notes += table.attrs.get("notes", ())
 
         kept = np.flatnonzero(self.target.known if usable is None else self.target.known & usable)
+        self._has_relations = uses.relations is not None
+        may_be_bound = self._has_relations or holds_bounds(column)
+        is_bound = ~self.target.known & (as_text(column) != "" if may_be_bound else False)
+        self.left_out = {
+            "no target": int((~self.target.known & ~is_bound).sum()),
+            "only a bound for a target": int(is_bound.sum()),
+            "no date": int(self.target.known.sum()) - len(kept),
+        }
+        """How many rows are not used, by what they have."""
         self.smiles: Texts | None = None
         if request.smiles is not None:
             refuse_too_many_cells(len(kept), max(map(len, self.inputs.values())))
             smiles = self._read_molecules(table[request.smiles].iloc[kept], rows[kept], as_given)
+            self.left_out["no readable SMILES"] = int((smiles == "").sum())
             kept, self.smiles = kept[smiles != ""], smiles[smiles != ""]
         self.kept = kept
         """The rows' places in the table."""
+        self.pool: tuple[Positions, Texts] | None = None
+        """The places and the molecules of all tasks, which are described together."""
         self.rows, self.truth = rows[kept], self.target.values[kept]
         self.classes = len(self.target.classes)
         """0 for a number."""
         self.groups = None if request.group is None else self._groups(table[request.group])
+        self.own_columns = table[uses.own_columns].iloc[kept]
 
         self.table = table[self.inputs.get(COLUMNS, [])].iloc[kept]
+        self.ties = self._ties(table.iloc[kept], uses)
+        """Labels that keep rows on one side, beside the groups, by what those rows are."""
+        if self.ties and (request.recipe < 3 or request.independent or as_given):
+            text = f"{self._tied} may lie on both sides, and so flatter the scores."
+            advice = " A run in a new folder keeps them together." if request.recipe < 3 else ""
+            self.notes.append(caution("parted_rows", text + advice))
+            self.ties = {}
         self.encoded: Features | None = None
         """The features that the table's own columns make, if those are among the sets."""
         if COLUMNS in self.inputs:
@@ -93,8 +128,56 @@ class Dataset:
 
     def units(self, *others: Positions | Texts, with_groups: bool = True) -> Positions:
         """Number the sets of rows that stay together: a group, a molecule, and any `others`."""
-        ties = [self.groups if with_groups else None, self.smiles, *others]
+        ties = [self.groups if with_groups else None, self.smiles, *self.ties.values(), *others]
         return joined(*[it for it in ties if it is not None] or [np.arange(len(self.rows))])
+
+    @cached_property
+    def inseparable(self) -> Positions | None:
+        """Labels of the rows that even a given split may not part. None if all stand alone."""
+        return self.units() if self.ties else self.groups
+
+    @property
+    def note_on_rows(self) -> Note:
+        reasons = [f"{count:,} with {what}" for what, count in self.left_out.items() if count]
+        used, total = self._size - sum(self.left_out.values()), self._size
+        text = f"Used {used:,} of {total:,} rows" + (
+            f", leaving out {listed(reasons)}." if reasons else "."
+        )
+        if self.ties:
+            text += f" {self._tied} stay on one side."
+        return remark("rows_used", text)
+
+    def departures(self) -> list[str]:
+        """A checksum of the rows, if they are not read and tied as an earlier recipe has them."""
+        if (
+            not self.ties
+            and not any(note.code == "spellings" for note in self.notes)
+            and not self._has_relations
+        ):
+            return []
+        return [hashlib.sha256(np.r_[self.units(), self.truth].astype("<f8").tobytes()).hexdigest()]
+
+    def rare_class(self, rows: Mask | slice = slice(None)) -> tuple[float, list[Note]]:
+        """The threshold that suits these rows, and a caution if one of the classes is rare."""
+        if not self.classes or self.request.recipe == 1:
+            return EVEN_ODDS, []
+        labels = self.truth[rows].astype(np.intp)
+        shares = np.bincount(labels, minlength=self.classes) / len(labels)
+        if shares.min() >= RARE / self.classes:
+            return EVEN_ODDS, []
+        text = (
+            f"{self.target.name!r} is {self.target.names[shares.argmin()]} in only "
+            f"{100 * shares.min():.2g}% of the rows, so ROC AUC leads"
+        )
+        if self.classes > 2 or self.request.recipe == 2:
+            return EVEN_ODDS, [caution("rare_class", f"{text}: accuracy says little.")]
+        # Rounded, so that the threshold on the page is the one that was used.
+        rare = float(f"{shares.min():.3g}")
+        threshold = rare if shares.argmin() else round(1 - rare, 12)
+        text += (
+            f", and a risk counts as positive above the prevalence: the threshold is {threshold}."
+        )
+        return threshold, [caution("rare_class", text)]
 
     def strata(self, units: Positions, rows: Positions | slice = slice(None)) -> Positions:
         """For each unit of these `rows`, the rarest class in it, or 0 if the target is a number."""
@@ -125,7 +208,7 @@ class Dataset:
     def fingerprints(self, context: Context) -> Bits | None:
         if self.smiles is None:
             return None
-        return molecules.features_of(self.smiles, MORGAN, context)[0]
+        return self._described(MORGAN, context)[0]
 
     def as_bundle(self) -> Arrays:
         bundle = {stored.ROW_NUMBERS: self.rows.numbers, stored.TRUTH: self.truth}
@@ -138,8 +221,7 @@ class Dataset:
     def _features(self, name: str, context: Context) -> Features:
         if name == COLUMNS and self.encoded is not None:
             return self.encoded
-        assert self.smiles is not None
-        values, names = molecules.features_of(self.smiles, name, context)
+        values, names = self._described(name, context)
         # Chosen among the stored names: the installed RDKit may know more descriptors, or fewer.
         chosen = (set(names) & set(self.request.features) or set(names)) - set(self.request.drop)
         wanted = [each in chosen for each in names]
@@ -158,6 +240,12 @@ class Dataset:
             context.note(note)
         return features
 
+    def _described(self, name: str, context: Context) -> tuple[NDArray[Any], list[str]]:
+        assert self.smiles is not None
+        rows, smiles = self.pool or (self.kept, self.smiles)
+        values, names = molecules.features_of(smiles, name, context)
+        return values[np.searchsorted(rows, self.kept)], names
+
     def _read_molecules(self, column: "pd.Series[str]", rows: RowLabels, as_given: bool) -> Texts:
         recipe = self.request.recipe
         smiles, notes = molecules.read_molecules(column, rows, as_given=as_given, recipe=recipe)
@@ -170,10 +258,47 @@ class Dataset:
         return smiles
 
     def _groups(self, column: "pd.Series[str]") -> Positions:
-        text = in_one_spelling(as_text(column))[self.kept]
-        codes = pd.factorize(text)[0]
+        column = column.iloc[self.kept]
         note = f"Rows that share a {column.name!r} stay on one side, and it is not an input."
-        if blank := self.rows[text == ""]:
+        if blank := self.rows[as_text(column) == ""]:
             note += f" Where it is blank, each row stands alone: {blank}."
         self.notes.append(remark("groups", note))
-        return joined(np.where(text == "", -1 - np.arange(len(text)), codes))
+        return _shared(column, folded if self.request.recipe > 2 else str.casefold)
+
+    def _ties(self, table: pd.DataFrame, uses: Uses) -> dict[str, Positions]:
+        """Only those that tie some rows which those before them do not."""
+        found = {f"rows that share a {name!r}": _shared(table[name], folded) for name in uses.tying}
+        if self.smiles is not None:
+            found["copies of a molecule"] = joined(molecules.identities(self.smiles))
+        else:
+            found["copies of a row"] = copies(table[uses.described])
+            # The same measurements with another target are a replicate. The same kinds are not.
+            if any(has_fractions(column) for _, column in self.own_columns.items()):
+                found[SAME_INPUTS] = copies(self.own_columns)
+        ties, units = {}, np.arange(len(table))
+        for words, labels in found.items():
+            if (
+                len(set(labels)) < len(table)
+                and (wider := joined(units, labels)).max() < units.max()
+            ):
+                ties[words], units = labels, wider
+        return ties
+
+    @property
+    def _tied(self) -> str:
+        words = listed(self.ties)
+        return words[0].upper() + words[1:]
+
+
+def share_molecules(datasets: Sequence[Dataset]) -> None:
+    """Have a run describe each molecule once, however many of its tasks use it."""
+    if smiles := [it.smiles for it in datasets if it.smiles is not None]:
+        rows, first = np.unique(np.concatenate([it.kept for it in datasets]), return_index=True)
+        for dataset in datasets:
+            dataset.pool = rows, np.concatenate(smiles)[first]
+
+
+def _shared(ids: "pd.Series[Any]", key: Callable[[str], str]) -> Positions:
+    """Number the rows by their id, however it is spelled. A row with none stands alone."""
+    text = in_one_spelling(as_text(ids), key)
+    return joined(np.where(text == "", -1 - np.arange(len(text)), pd.factorize(text)[0]))

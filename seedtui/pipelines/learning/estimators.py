@@ -2,19 +2,19 @@
 
 import contextlib
 import importlib
-import os
 import pickle
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from seedtui.data.notes import Note, remark
 from seedtui.errors import SeedtuiError
+from seedtui.pipelines.fingerprint import Fingerprint
 from seedtui.pipelines.learning.columns import Floats, Positions, find, split_lists
 from seedtui.pipelines.learning.quiet import quietly
 from seedtui.pipelines.learning.targets import TargetKind
@@ -24,6 +24,12 @@ FOREST, NETWORK = "rf", "net"
 BUILT_IN = (FOREST, "ridge", "logistic", "gb", "knn", NETWORK)
 SEEDLESS = ("ridge", "logistic", "knn")
 
+Inputs = Floats | pd.DataFrame
+
+_TO_IMPORT = (
+    "Name a function or class that needs no arguments, in a module that is installed or in this "
+    "folder."
+)
 _NEIGHBOURS = 5
 _OTHER_NAMES = {
     FOREST: ("forest", "randomforest"),
@@ -63,14 +69,7 @@ def is_custom(model: str) -> bool:
     return ":" in model
 
 
-def notes_on_models(models: Sequence[str], kind: TargetKind) -> list[Note]:
-    if "ridge" in models and kind == "classification":
-        text = "With classes, ridge is logistic regression with the same kind of penalty."
-        return [remark("ridge_classifies", text)]
-    return []
-
-
-def reason_for(error: Exception) -> str:
+def reason_for(error: BaseException) -> str:
     if isinstance(error, Unfit):
         return str(error)
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:300]
@@ -83,13 +82,40 @@ class Estimator:
     name: str
     kind: TargetKind
     pickled_maker: bytes | None = None
+    """None for a model that is built in."""
+    takes_frames: bool = False
+    shares_one_seed: bool = False
 
     @classmethod
     def named(cls, name: str, kind: TargetKind) -> "Estimator":
-        return cls(name, kind, _pickle_maker(name, kind) if is_custom(name) else None)
+        """One that is built in, or the user's `module:callable`."""
+        return cls.of(name, kind, lambda: _imported(name)) if is_custom(name) else cls(name, kind)
+
+    @classmethod
+    def of(cls, name: str, kind: TargetKind, find_maker: Callable[[], Any]) -> "Estimator":
+        """From the user's estimator, or a callable that makes one. It fails early if it must."""
+        try:
+            model = _make(maker := find_maker())
+            pickled = pickled_for_elsewhere(model if _is_estimator(maker) else maker)
+        except (Exception, SystemExit) as error:
+            fix = (
+                _TO_IMPORT if is_custom(name) else "It must be one that can be cloned and pickled."
+            )
+            raise SeedtuiError(
+                f"--models: cannot make {name} ({reason_for(error)}). {fix}"
+            ) from error
+        if not (hasattr(model, "fit") and hasattr(model, "predict")):
+            raise SeedtuiError(
+                f"--models: {name} gave a {type(model).__name__}. It must give a scikit-learn "
+                "estimator, with fit and predict."
+            )
+        if (found := _type_of(model)) == ("classifier" if kind == "regression" else "regressor"):
+            target = "a number" if kind == "regression" else "a class"
+            raise SeedtuiError(f"--models: {name} is a {found}, but the target is {target}.")
+        return cls(name, kind, pickled, takes_frames=_selects_by_name(model))
 
     def fit_predict(
-        self, train: Floats, truth: Floats, tests: Iterable[Floats], *, classes: int, seed: int
+        self, train: Inputs, truth: Floats, tests: Iterable[Inputs], *, classes: int, seed: int
     ) -> Iterator[Floats]:
         """Predictions for each of `tests`, as `seedtui.measures` takes them."""
         with quietly():
@@ -97,9 +123,7 @@ class Estimator:
                 model = _built_in(self.name, self.kind, len(truth))
             else:
                 model = _make(pickle.loads(self.pickled_maker))
-            parameters = model.get_params() if hasattr(model, "get_params") else {}
-            if seeded := [name for name in parameters if name.split("__")[-1] == "random_state"]:
-                model.set_params(**dict.fromkeys(seeded, seed))
+            _set_seeds(model, seed, self.shares_one_seed)
             model.fit(train, truth.astype(int if classes else float))
         seen = np.unique(truth).astype(np.intp) if classes else None
         for rows in tests:
@@ -108,7 +132,7 @@ class Estimator:
             yield predicted
 
 
-def _predict(model: Any, rows: Floats, classes: int, seen: Positions | None) -> Floats:
+def _predict(model: Any, rows: Inputs, classes: int, seen: Positions | None) -> Floats:
     from scipy.special import expit, softmax
 
     if seen is None:
@@ -156,35 +180,73 @@ def _built_in(name: str, kind: TargetKind, rows: int) -> Any:
     return linear_model.LogisticRegression(max_iter=1000) if classify else linear_model.Ridge()
 
 
+def _imported(name: str) -> Any:
+    module, _, attribute = name.partition(":")
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    return reduce(
+        getattr, attribute.split("."), importlib.import_module(module.removesuffix(".py"))
+    )
+
+
+def _is_estimator(maker: Any) -> bool:
+    return (hasattr(maker, "fit") and not isinstance(maker, type)) or not callable(maker)
+
+
 def _make(maker: Any) -> Any:
-    is_estimator = hasattr(maker, "fit") and not isinstance(maker, type)
-    return maker if is_estimator else maker()
+    """An estimator is cloned, so that nothing which it has learnt already can leak."""
+    from sklearn.base import clone
+
+    return clone(maker, safe=False) if _is_estimator(maker) else maker()
 
 
-def _pickle_maker(name: str, kind: TargetKind) -> bytes:
-    module_name, _, attribute = name.partition(":")
-    here = Path.cwd()
-    if os.fspath(here) not in sys.path:
-        sys.path.append(os.fspath(here))
-    try:
-        module = importlib.import_module(module_name.removesuffix(".py"))
-        maker = reduce(getattr, attribute.split("."), module)
-        model = _make(maker)
-        pickled = pickled_for_elsewhere(maker)
-    except (Exception, SystemExit) as error:
-        raise SeedtuiError(
-            f"--models: cannot make {name} ({type(error).__name__}: {error}). Name a function or "
-            "class that needs no arguments, in a module that is installed or in this folder."
-        ) from error
-    if not (hasattr(model, "fit") and hasattr(model, "predict")):
-        raise SeedtuiError(
-            f"--models: {name} gave a {type(model).__name__}. It must give a scikit-learn "
-            "estimator, with fit and predict."
-        )
-    if (found := _type_of(model)) == ("classifier" if kind == "regression" else "regressor"):
-        target = "a number" if kind == "regression" else "a class"
-        raise SeedtuiError(f"--models: {name} is a {found}, but the target is {target}.")
-    return pickled
+def _parameters(model: Any) -> dict[str, Any]:
+    return dict(model.get_params()) if hasattr(model, "get_params") else {}
+
+
+def _set_seeds(model: Any, seed: int, shares_one: bool) -> None:
+    """The outermost or only `random_state` gets the seed, and each other one derived from it."""
+    parameters = _parameters(model)
+    names = [name for name in parameters if name.split("__")[-1] == "random_state"]
+
+    def own(name: str) -> int:
+        if shares_one or name == "random_state" or names == [name]:
+            return seed
+        return int(np.random.default_rng([seed, *name.encode()]).integers(2**31))
+
+    if names:
+        model.set_params(**{name: own(name) for name in names})
+    for name, value in () if shares_one else parameters.items():
+        # A splitter inside a search has a seed, and does not list it.
+        if (
+            hasattr(value, "get_n_splits")
+            and hasattr(value, "random_state")
+            and getattr(value, "shuffle", True)
+        ):
+            value.random_state = own(name)
+
+
+def checksum_of(maker: Any) -> str:
+    """Of an estimator's classes, parameters and code, to notice one that has changed."""
+    model, parts = _make(maker), list[object]()
+    for name, value in {"": model, **_parameters(model)}.items():
+        parts += [name, type(value).__name__ if hasattr(value, "get_params") else repr(value)]
+        if not type(value).__module__.startswith("sklearn."):
+            found = Fingerprint(value)
+            parts += [found.of_source, found.of_data]
+    return Fingerprint(tuple(parts)).of_source
+
+
+def _selects_by_name(model: Any) -> bool:
+    """Whether it holds a ColumnTransformer that picks columns by their names or types."""
+    parts = [model, *_parameters(model).values()]
+    chosen = (columns for it in parts for *_, columns in getattr(it, "transformers", ()))
+    return any(
+        callable(it)
+        or np.asarray(getattr(it, "start", it)).dtype.kind == "U"
+        or isinstance(it, pd.Index)
+        for it in chosen
+    )
 
 
 def _type_of(model: Any) -> str | None:

@@ -1,6 +1,6 @@
-"""Columns into inputs that are safe to compute with, and notes on what that took."""
+"""Columns into inputs that are safe to compute with: encoded, filled and scaled."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -20,7 +20,6 @@ from seedtui.pipelines.learning.columns import (
     as_numbers,
     coded,
     holds_numbers,
-    looks_like_id,
 )
 from seedtui.wording import all_quoted, counted, listed
 
@@ -29,6 +28,11 @@ WILD = 1e15
 
 MOST_CATEGORIES = 100
 MOST_CELLS = 200_000_000
+
+# Standardised, an input that hardly varies in training lands thousands of SDs away. Either nine
+# rows in ten lie in a sliver of its range, or its whole spread is little more than rounding.
+_NARROW_BULK = 0.01
+_TINY_SD, _FAR_SDS = 1e-3, 100
 
 Bits = NDArray[np.uint8]
 
@@ -90,7 +94,7 @@ class Features:
                 is_each = [before == value for value in two_values]
                 block[:, columns] = np.select(is_each, two_values[::-1], before)
             else:
-                block[:, columns] = before[np.random.default_rng(0).permutation(len(block))]
+                block[:, columns] = before[permutation(len(block))]
             return block
 
         own = self.sources == source
@@ -98,21 +102,9 @@ class Features:
         return replace(self, numbers=numbers, bits=bits)
 
 
-def choose_columns(
-    table: pd.DataFrame, taken: Iterable[str], *, text_too: bool, keep: Sequence[str] = ()
-) -> tuple[list[str], list[Note]]:
-    """The columns that make sensible inputs, and notes on those that do not."""
-    chosen: list[str] = []
-    left_out: dict[str, list[str]] = {}
-    for name in table.columns.difference(list(taken), sort=False):
-        if name not in keep and (reason := _objection(table[name], text_too)):
-            left_out.setdefault(reason, []).append(name)
-        else:
-            chosen.append(name)
-    return chosen, [
-        remark("not_inputs", f"Not used as inputs ({why}): {all_quoted(names)}.")
-        for why, names in left_out.items()
-    ]
+def permutation(rows: int) -> Positions:
+    """The one by which an input is moved, for every input and every model."""
+    return np.random.default_rng(0).permutation(rows)
 
 
 def encode(
@@ -138,8 +130,8 @@ def encode(
         widths.append(width)
         refuse_too_many_cells(len(table), sum(widths))
 
-    is_bit = np.repeat(table.columns.isin(list(categories)), widths)
-    sources = np.repeat(table.columns.to_numpy(object), widths)
+    is_bit = np.repeat(table.columns.isin(list(categories)), np.array(widths, int))
+    sources = np.repeat(table.columns.to_numpy(object), np.array(widths, int))
     bits = np.empty((len(table), is_bit.sum()), np.uint8)
     start = 0
     for name, places in categories.items():
@@ -192,20 +184,6 @@ def refuse_too_many_cells(rows: int, inputs: int) -> None:
         )
 
 
-def _objection(column: "pd.Series[str]", text_too: bool) -> str | None:
-    if looks_like_id(column):
-        return "they look like ids"
-    if holds_numbers(column):
-        return None if np.isfinite(as_numbers(column)).any() else "they are empty"
-    if not text_too:
-        return "they hold text"
-    codes, texts = coded(column)
-    values = set(texts if (codes < 0).any() else texts[:-1])
-    if len(values) > min(MOST_CATEGORIES, max(len(column) / 2, 2)):
-        return "text with too many values to be categories"
-    return None
-
-
 def _categories(column: "pd.Series[Any]", familiar: Mask) -> tuple[NDArray[np.int8], int]:
     """Each row's place among the familiar rows' categories, or -1, and how many those are."""
     codes, texts = coded(column)
@@ -213,6 +191,64 @@ def _categories(column: "pd.Series[Any]", familiar: Mask) -> tuple[NDArray[np.in
     if len(found) > MOST_CATEGORIES:
         raise SeedtuiError(
             f"{column.name!r} holds {len(found):,} different texts, past the limit of "
-            f"{MOST_CATEGORIES} categories. Group them, or leave the column out."
+            f"{MOST_CATEGORIES} categories. Group them, drop the column, or pass --raw."
         )
     return pd.Index(found).get_indexer(pd.Index(texts)).astype(np.int8)[codes], len(found)
+
+
+def medians(values: Floats) -> Floats:
+    """Of each column's known values, and 0 for a column that has none."""
+    ordered = np.sort(values, axis=0)  # NaN sorts last.
+    known, columns = (~np.isnan(values)).sum(axis=0), np.arange(values.shape[1])
+    middle = (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2
+    return np.where(known > 0, middle, 0.0)
+
+
+def filled(values: Floats, fill: Floats) -> Floats:
+    return np.where(np.isnan(values), fill, values)
+
+
+def centre_and_scale(values: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and SD. One that varies only by rounding error is not stretched."""
+    centre, scale = values.mean(axis=0), values.std(axis=0)
+    return centre, np.where(scale > 1e-12 * np.abs(centre), scale, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Fills, guards and standardises inputs, with nothing learnt from the rows that are scored."""
+
+    fill: Floats
+    low: Floats
+    high: Floats
+    slack: Floats
+    """How far outside the training range a value may lie before it is brought back into it."""
+    centre: Floats
+    scale: Floats
+    bit_range: tuple[Bits, Bits]
+
+    @classmethod
+    def fit(cls, train: Features, *, clip: bool | None = None) -> "Scaling":
+        """`clip` is for every input or for none. Unset, it is for those that hardly vary."""
+        fill = medians(train.numbers)
+        numbers = filled(train.numbers, fill)
+        centre, scale = centre_and_scale(numbers)
+        low, high = numbers.min(axis=0), numbers.max(axis=0)
+        slack = np.full(len(fill), 0 if clip else np.inf)
+        if clip is None:
+            is_tiny = scale <= _TINY_SD * np.maximum(np.abs(centre), 1)
+            slack[is_tiny] = _FAR_SDS * scale[is_tiny]
+            bulk = np.ptp(np.quantile(numbers, [0.05, 0.95], axis=0), axis=0)
+            slack[bulk <= _NARROW_BULK * (high - low)] = 0
+        # Standardised, a rare bit or category would outweigh every other input.
+        is_bit = ((numbers == 0) | (numbers == 1)).all(axis=0)
+        centre[is_bit], scale[is_bit] = 0, 1
+        bit_range = train.bits.min(axis=0), train.bits.max(axis=0)
+        return cls(fill, low, high, slack, centre, scale, bit_range)
+
+    def apply(self, rows: Features) -> Features:
+        numbers = filled(rows.numbers, self.fill)
+        clipped = np.clip(numbers, self.low, self.high)
+        numbers = np.where(np.abs(numbers - clipped) > self.slack, clipped, numbers)
+        bits = np.clip(rows.bits, *self.bit_range)
+        return replace(rows, numbers=(numbers - self.centre) / self.scale, bits=bits)

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from seedtui.pipelines.base import raise_if_stopped
 from seedtui.pipelines.learning import umap_library
-from seedtui.pipelines.learning.engine import Engine
+from seedtui.pipelines.learning.request import Engine
 from seedtui.pipelines.learning.splitters.space import Points
 from seedtui.pipelines.learning.umap_library import Problem, borrowed, has_one_graph
 from seedtui_kernels.compiling import build_identity

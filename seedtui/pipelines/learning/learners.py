@@ -1,8 +1,10 @@
-"""The estimators and the tanh network, behind the one interface that a job needs."""
+"""The estimators, the forest kernel and the tanh network, behind one interface."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,23 +12,56 @@ from numpy.typing import NDArray
 
 from seedtui.pipelines.base import raise_if_stopped
 from seedtui.pipelines.learning.columns import Floats
-from seedtui.pipelines.learning.estimators import SEEDLESS, Estimator, Unfit
-from seedtui.pipelines.learning.features import Features
-from seedtui.pipelines.learning.forest import KernelForest
-from seedtui.pipelines.learning.scaling import centre_and_scale
+from seedtui.pipelines.learning.estimators import Estimator, Unfit
+from seedtui.pipelines.learning.features import Features, centre_and_scale
 from seedtui.pipelines.learning.study import Fit, Lesson, Predicted, Scaled, Scored, Study
 from seedtui.pipelines.network import DIVERGED, NetworkSettings, train_networks
 
 DEFAULT_NETWORK = NetworkSettings(hidden=12, epochs=30, learning_rate=0.003)
 
 
+_MANY_ROWS = 4096
+_MOST_CELLS_A_CALL = 10_000_000
+
+
+class KernelForest:
+    takes_frames = False
+
+    @staticmethod
+    def is_faster(rows: int, features: int, classes: int) -> bool:
+        """Than scikit-learn's. A node costs as much with one feature to try as with sixteen."""
+        tried = math.isqrt(features) if classes else features
+        return tried >= (3 + classes // 3 if rows > _MANY_ROWS else classes // 10)
+
+    def fit_predict(
+        self, train: Floats, truth: Floats, tests: Iterable[Floats], *, classes: int, seed: int
+    ) -> Iterator[Floats]:
+        """It stores no tree, so each call grows the forest again, and takes all that fits."""
+        from seedtui_kernels.forest import predict
+
+        waiting = iter(tests)
+        for first in waiting:
+            sets = [first, *islice(waiting, _MOST_CELLS_A_CALL // max(first.size, train.size))]
+            predicted = predict(
+                train,
+                truth,
+                np.vstack(sets),
+                classes=classes,
+                seed=seed,
+                between_calls=raise_if_stopped,
+            )
+            ends = np.cumsum([len(rows) for rows in sets[:-1]], dtype=np.intp)
+            yield from np.split(predicted[:, 1] if classes == 2 else predicted, ends)
+
+
 @dataclass(frozen=True)
 class EstimatorLearner:
     estimator: Estimator | KernelForest
     feature_set: str
+    is_seedless: bool = False
 
     def predict(self, study: Study, lessons: Sequence[Lesson]) -> list[Predicted | Exception]:
-        if self.estimator.name in SEEDLESS:
+        if self.is_seedless:
             lessons = [(fit, 0) for fit, _ in lessons]
         done = {lesson: self._learn(study, *lesson) for lesson in dict.fromkeys(lessons)}
         return [done[lesson] for lesson in lessons]
@@ -34,12 +69,17 @@ class EstimatorLearner:
     def _learn(self, study: Study, fit: Fit, seed: int) -> Predicted | Exception:
         raise_if_stopped()
         inputs = Scaled(study, self.feature_set, fit)
-        tests = (inputs.test(scored).matrix() for scored in inputs.scored)
+
+        def rows(scored: Scored | None) -> Any:
+            if self.estimator.takes_frames:
+                return inputs.frame(scored)
+            return (inputs.test(scored) if scored else inputs.train()).matrix()
+
         try:
             predicted = self.estimator.fit_predict(
-                inputs.train().matrix(),
+                rows(None),
                 study.truth[fit.train],
-                tests,
+                map(rows, inputs.scored),
                 classes=study.classes,
                 seed=seed,
             )

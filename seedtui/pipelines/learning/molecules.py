@@ -65,6 +65,10 @@ def read_molecules(
             is_salt[row] = len(parts) > 1
             if as_given:
                 continue
+            for atom in (
+                (a for it in parts for a in it.GetAtoms()) if ":" in text and recipe > 2 else ()
+            ):
+                atom.SetAtomMapNum(0)
             if is_salt[row]:
                 parts = [part for part in parts if not is_counter_ion(part)] or parts
             smiles[row] = max((it.GetNumHeavyAtoms(), Chem.MolToSmiles(it)) for it in parts)[1]
@@ -142,6 +146,21 @@ def scaffolds(smiles: Texts) -> Texts:
 
     with rdBase.BlockLogs():
         return np.array([MurckoScaffoldSmiles(text) for text in smiles], dtype=object)
+
+
+def identities(smiles: Texts) -> Texts:
+    """The same for a molecule's tautomers, charged forms, stereoisomers and labelled forms."""
+    return np.array([_identity(text) for text in smiles], dtype=object)
+
+
+@functools.lru_cache(maxsize=100_000)  # Each task of a run asks again.
+def _identity(smiles: str) -> str:
+    """The first block of the InChIKey, or the SMILES itself if InChI cannot describe it."""
+    from rdkit import Chem, rdBase
+
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromSmiles(smiles) if smiles else None
+        return (molecule and Chem.MolToInchiKey(molecule)[:14]) or smiles
 
 
 def butina_clusters(smiles: Texts, cutoff: float) -> Positions:

@@ -4,12 +4,13 @@ import shlex
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from seedtui.data.arrays import CLASSES, TABLE_BUNDLE
-from seedtui.data.design import Design, ScoredRows
+from seedtui.data.design import EVEN_ODDS, Design, ScoredRows
+from seedtui.data.ids import NO_ID
 from seedtui.data.models import Model
 from seedtui.data.notes import Note, remark
 from seedtui.data.roles import Roles
@@ -23,23 +24,28 @@ from seedtui.pipelines.learning.estimators import (
     NETWORK,
     SEEDLESS,
     Estimator,
+    checksum_of,
     choose_models,
     is_custom,
     linear_model_for,
-    notes_on_models,
 )
 from seedtui.pipelines.learning.features import Features
-from seedtui.pipelines.learning.forest import KernelForest
-from seedtui.pipelines.learning.learners import DEFAULT_NETWORK, EstimatorLearner, NetworkLearner
+from seedtui.pipelines.learning.learners import (
+    DEFAULT_NETWORK,
+    EstimatorLearner,
+    KernelForest,
+    NetworkLearner,
+)
 from seedtui.pipelines.learning.molecules import DESCRIPTORS
 from seedtui.pipelines.learning.program import OutsideProgram, ProgramLearner
 from seedtui.pipelines.learning.quiet import on_one_core
-from seedtui.pipelines.learning.scaling import note_on_scaling
-from seedtui.pipelines.learning.splitters.base import Splitter
 from seedtui.pipelines.learning.splitters.cutting import Cutting
-from seedtui.pipelines.learning.study import Learner, Study
+from seedtui.pipelines.learning.study import Learner, Splitter, Study
 from seedtui.pipelines.learning.trials import Scorecard, run_trials
 from seedtui.pipelines.network import LANES, NetworkSettings
+
+ESTIMATOR = "estimator "
+"""Starts the role, among a run's inputs, of each estimator that Python gave it."""
 
 _FEATURES = "features"
 _COMPILED_UMAP_BYTES = 600_000_000
@@ -55,24 +61,31 @@ class Supervised(ABC):
     tables: Mapping[str, Input]
     splitter: Splitter
     card: Scorecard
-    score_roles: Roles
-    """All but the facts."""
     own_notes: Sequence[Note] = ()
     network: NetworkSettings | None = None
     """None where the command has no options for it."""
     program: OutsideProgram | None = None
     cutting: Cutting | None = None
     """How UMAP makes the splits, if it does."""
+    threshold: float = EVEN_ODDS
+    estimators: Mapping[str, Any] = field(default_factory=dict)
+    """Those that the user gave from Python, by name. One may be called what a built-in one is."""
 
     @classmethod
     @abstractmethod
     def restore(cls, settings: Mapping[str, Any], sources: Mapping[str, str]) -> Self: ...
 
+    @abstractmethod
+    def score_roles(self) -> Roles:
+        """All but the facts."""
+
     def models(self, requests: Iterable[str]) -> list[Model]:
         """Each family on each feature set, which is named only if there are several."""
         kind, sets = self.dataset.target.kind, self.dataset.request.feature_sets
-        usual = () if self.program else ("rf", linear_model_for(kind))
-        families = choose_models(requests, kind) or usual
+        for name in self.estimators:
+            self._estimator(name)
+        usual = () if self.program else self._usual_models()
+        families = (*choose_models(requests, kind), *self.estimators) or usual
         settings = [{_FEATURES: name} for name in sets] if len(sets) > 1 else [{}]
         models = [Model.of(family, each) for family in families for each in settings]
         return [*models, Model.of(self.program.name)] if self.program else models
@@ -85,6 +98,8 @@ class Supervised(ABC):
 
     def inputs(self) -> Mapping[str, Input]:
         inputs = dict(self.tables)
+        for name, estimator in self.estimators.items():
+            inputs[ESTIMATOR + name] = Input(checksum_of(estimator), is_code=True)
         if program := self.program:
             inputs[WORKING_FOLDER] = Input("", str(program.working))
         return inputs
@@ -95,7 +110,7 @@ class Supervised(ABC):
         return (*embedding, "scikit-learn", "numba", "numpy", *chemistry)
 
     def roles(self, grid: Grid, metrics: Sequence[str]) -> Roles:
-        return replace(self.score_roles, facts=(*self.splitter.facts, *self.card.facts))
+        return replace(self.score_roles(), facts=(*self.splitter.facts, *self.card.facts))
 
     def design(self, grid: Grid) -> Design:
         scored = {
@@ -104,15 +119,18 @@ class Supervised(ABC):
             for measure in self.card.measures
         }
         splits = dict.fromkeys(grid.models, self.splitter.checksum)
-        return replace(self.splitter.design, scored_rows=scored, splits=splits)
+        thresholds = {} if self.threshold == EVEN_ODDS else {NO_ID: self.threshold}
+        return replace(
+            self.splitter.design, scored_rows=scored, splits=splits, thresholds=thresholds
+        )
 
     def notes(self, grid: Grid) -> Sequence[Note]:
         return [
+            self.dataset.note_on_rows,
             *self.splitter.notes,
             *self.own_notes,
             *self.dataset.notes,
-            note_on_scaling(self.dataset.request.clip),
-            *notes_on_models(self._families(grid), self.dataset.target.kind),
+            *self._notes_on_models(grid),
             *self._notes_on_engine(grid),
         ]
 
@@ -124,7 +142,8 @@ class Supervised(ABC):
         if self.dataset.request.engine == "kernels":
             free |= {*SEEDLESS, *([FOREST] if self._grows_own_forests else [])}
         needs_umap_learn = self.cutting and self.cutting.seeds_per_call(len(self.dataset.rows)) == 1
-        return "processes" if needs_umap_learn or {*self._families(grid)} - free else "threads"
+        holds_gil = needs_umap_learn or self.estimators or {*self._families(grid)} - free
+        return "processes" if holds_gil else "threads"
 
     def cost(self, grid: Grid) -> Cost:
         rows, width = len(self.dataset.rows), self.dataset.width
@@ -154,13 +173,21 @@ class Supervised(ABC):
         is_all_outside = all(isinstance(each, ProgramLearner) for each in learners.values())
         features = {} if reads_smiles and is_all_outside else dataset.features(context)
         flips = self._flips(features)
-        study = Study(features, dataset.truth, dataset.classes, dataset.request.clip, flips)
+        takes_frames = (
+            isinstance(it, EstimatorLearner) and it.estimator.takes_frames
+            for it in learners.values()
+        )
+        own = dataset.own_columns if any(takes_frames) else None
+        clip = dataset.request.clip
+        study = Study(features, dataset.truth, dataset.classes, clip, flips, self.threshold, own)
         if self.splitter.design.splitter and self.card.keeps_values:
             context.keep(TABLE_BUNDLE, dataset.as_bundle())
         elif dataset.classes > 2:
             context.keep(TABLE_BUNDLE, {CLASSES: dataset.as_bundle()[CLASSES]})
         shared = context.share(study)
-        needs_libraries = self.cutting or self._families(context.grid) != [NETWORK]
+        needs_libraries = (
+            self.cutting or self.estimators or self._families(context.grid) != [NETWORK]
+        )
         function = _run_on_one_core if needs_libraries else run_trials
         for batch in self.splitter.batches(missing, study, context):
             wanted = {key.model: learners[key.model] for key in batch.keys}
@@ -176,6 +203,20 @@ class Supervised(ABC):
             return []
         module = model.family.partition(":")[0].removesuffix(".py")
         return with_imports(module_files(module, Path.cwd()), Path.cwd())
+
+    def _usual_models(self) -> tuple[str, ...]:
+        return FOREST, linear_model_for(self.dataset.target.kind)
+
+    def _notes_on_models(self, grid: Grid) -> Iterator[Note]:
+        request, families = self.dataset.request, self._families(grid)
+        if request.raw:
+            yield remark("raw", "Your own estimators get the table's columns as they are.")
+        clipped = {True: "All are", False: "None is", None: "Those that hardly vary there are"}
+        text = f"{clipped[request.clip]} clipped to the training range."
+        yield remark("scaling", f"Inputs are filled and scaled by the training rows alone. {text}")
+        if "ridge" in families and self.dataset.classes:
+            text = "With classes, ridge is logistic regression with the same kind of penalty."
+            yield remark("ridge_classifies", text)
 
     def _flips(self, features: Mapping[str, Features]) -> Mapping[str, tuple[float, ...]]:
         return {}
@@ -206,17 +247,36 @@ class Supervised(ABC):
         return bool(self.cutting and is_here and is_described) and not context.stored(DESCRIPTORS)
 
     def _families(self, grid: Grid) -> list[str]:
-        return list(dict.fromkeys(grid.model(name).family for name in grid.models))
+        """But for the estimators from Python, whatever they are called."""
+        families = dict.fromkeys(grid.model(name).family for name in grid.models)
+        return [family for family in families if family not in self.estimators]
+
+    def _estimator(self, family: str) -> Estimator:
+        request, kind = self.dataset.request, self.dataset.target.kind
+        if family in self.estimators:
+            estimator = Estimator.of(family, kind, lambda: self.estimators[family])
+        else:
+            estimator = Estimator.named(family, kind)
+        is_raw = request.raw and estimator.pickled_maker is not None
+        return replace(
+            estimator,
+            takes_frames=estimator.takes_frames or bool(is_raw),
+            shares_one_seed=request.recipe < 3,
+        )
 
     def _learner(self, model: Model) -> Learner:
         dataset = self.dataset
         if self.program and model.name == self.program.name:
             return ProgramLearner(self.program, dataset.as_inputs(), dataset.target.name)
         feature_set = model.settings.get(_FEATURES, dataset.request.feature_sets[0])
+        if model.family in self.estimators:
+            return EstimatorLearner(self._estimator(model.family), feature_set)
         if model.family == FOREST and self._grows_own_forests:
             return EstimatorLearner(KernelForest(), feature_set)
         if model.family != NETWORK:
-            return EstimatorLearner(Estimator.named(model.family, dataset.target.kind), feature_set)
+            return EstimatorLearner(
+                self._estimator(model.family), feature_set, model.family in SEEDLESS
+            )
         if self.network is None:
             return NetworkLearner(DEFAULT_NETWORK, feature_set, "training diverged")
         return NetworkLearner(self.network, feature_set)

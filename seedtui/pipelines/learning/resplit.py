@@ -1,7 +1,7 @@
 """`run umap` and `run cv`: the sweeps in which a seed sets the split as well as the model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from seedtui.data.arrays import RANDOM_TEST_SIDE, TEST_SIDE
+from seedtui.data.design import EVEN_ODDS
 from seedtui.data.notes import Note, remark
 from seedtui.data.roles import Pair, PairKind, Roles
-from seedtui.data.scores import Scores
-from seedtui.data.trials import WORKING_FOLDER, Grid
+from seedtui.data.trials import WORKING_FOLDER, Input
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.learning.columns import RowLabels, find
 from seedtui.pipelines.learning.dataset import Dataset
@@ -21,16 +21,18 @@ from seedtui.pipelines.learning.pipeline import Supervised
 from seedtui.pipelines.learning.program import OutsideProgram
 from seedtui.pipelines.learning.request import (
     Request,
+    TableSource,
     describe_input,
     from_settings,
     read_input,
+    stored_table,
     with_molecules_of,
 )
-from seedtui.pipelines.learning.splitters.base import Splitter
-from seedtui.pipelines.learning.splitters.borrowed import SETTING, BorrowedSplitter
+from seedtui.pipelines.learning.splitters.borrowed import SETTING, Borrowed, BorrowedSplitter
 from seedtui.pipelines.learning.splitters.cluster import ClusterSplitter
 from seedtui.pipelines.learning.splitters.cutting import Cutting
 from seedtui.pipelines.learning.splitters.folds import DEFAULT_CUTOFF, Folding, FoldSplitter
+from seedtui.pipelines.learning.study import Splitter
 from seedtui.pipelines.learning.trials import Scorecard
 from seedtui.pipelines.learning.uses import Uses
 from seedtui.readers.options import option
@@ -41,50 +43,77 @@ _DIABETES = remark(
     "No table was given, so this is scikit-learn's diabetes data: 442 patients, from Efron, "
     "Hastie, Johnstone and Tibshirani (2004).",
 )
-_WORDS = {TEST_SIDE: "Test", RANDOM_TEST_SIDE: "Random-split"}
 
 
-@dataclass(frozen=True)
-class Loan:
-    """A run whose splits are to be used, for the trials of this grid."""
+class _Resplit(Supervised):
+    """Scored on its split's test rows, and perhaps on those of a random split beside it."""
 
-    run: Scores
-    grid: Grid
+    of_numbers: ClassVar[tuple[str, ...]]
+    """The measures of a numeric target. Models are compared on the first, and on RMSE."""
+    kinds: ClassVar[tuple[PairKind, ...]]
+
+    def __init__(
+        self, dataset: Dataset, table: Input, splitter: Splitter, notes: list[Note], **parts: Any
+    ) -> None:
+        recipe = dataset.request.recipe
+        threshold, rare = dataset.rare_class() if recipe > 2 else (EVEN_ODDS, [])
+        of_classes = ["roc_auc", "pr_auc", "accuracy", *(["brier"] if recipe > 1 else [])]
+        telling = "roc_auc" if rare else "accuracy" if dataset.classes else "r2"
+        kind = splitter.design.splitter.split()[0]
+        words = {TEST_SIDE: f"{kind[0].upper()}{kind[1:]}-split", RANDOM_TEST_SIDE: "Random-split"}
+        card = Scorecard(
+            {side: words[side] for side in splitter.sides},
+            of_classes if dataset.classes else self.of_numbers,
+            against_guessing=telling if recipe > 1 else None,
+            keeps_values=recipe > 1,
+        )
+        notes = [*rare, *notes]
+        super().__init__(
+            dataset, {"table": table}, splitter, card, notes, threshold=threshold, **parts
+        )
+
+    def score_roles(self) -> Roles:
+        # Each seed has test rows of its own, so the random split's score can neither predict the
+        # other nor select a seed: there is no correlation or selection to look for.
+        card, compared = self.card, (self.of_numbers[0], "rmse", "roc_auc", "pr_auc")
+        pairs = (
+            Pair(card.name(RANDOM_TEST_SIDE, measure), card.name(TEST_SIDE, measure), self.kinds)
+            for measure in card.measures
+        )
+        return Roles(
+            metrics=tuple(card.metrics),
+            pairs=tuple(pairs) if RANDOM_TEST_SIDE in card.sides else (),
+            compare_on=tuple(card.name(TEST_SIDE, it) for it in card.measures if it in compared),
+        )
 
 
-Borrowed = Loan | Mapping[str, Any]
-"""As the user asks for them, or as a run's settings describe them."""
-
-
-class UmapPipeline(Supervised):
+class UmapPipeline(_Resplit):
     name: ClassVar[str] = "umap"
+    of_numbers = ("r", "spearman", "r2", "rmse", "mae")
+    kinds = ("gap", "spread_ratio")
 
     def __init__(
         self,
-        path: str | None,
+        source: str | None,
         request: Request,
         cutting: Cutting,
         *,
         subsets: bool = False,
         borrowed: Borrowed | None = None,
     ) -> None:
-        request = with_molecules_of(path or "", request)
-        table = _diabetes() if path is None else read_input(path, request)
+        request = with_molecules_of(source, request)
+        table = _diabetes() if source is None else read_input(source, request)
         cutting.check_size(len(table), distinct=len(table))
         uses = Uses(table, request, numbers_only=True)
         dataset = Dataset(table, uses, as_given=cutting.as_given)
-        found = describe_input(table, path)
-        splitter = (
-            _borrowing(dataset, borrowed)
+        found = describe_input(table, source)
+        splitter: Splitter = (
+            BorrowedSplitter.of(dataset, borrowed)
             if borrowed
             else ClusterSplitter(dataset, cutting, subsets, found.checksum)
         )
-        card = _scorecard(dataset, splitter, ("r", "spearman", "r2", "rmse", "mae"))
-        roles = _roles(card, ("r", "rmse", "roc_auc", "pr_auc"), ("gap", "spread_ratio"))
-        notes = [_DIABETES] if path is None else []
-        tables = {"table": found}
-        used = None if borrowed else cutting
-        super().__init__(dataset, tables, splitter, card, roles, notes, cutting=used)
+        notes = [_DIABETES] if source is None else []
+        super().__init__(dataset, found, splitter, notes, cutting=None if borrowed else cutting)
         self._as_given = cutting.as_given
 
     @classmethod
@@ -101,20 +130,22 @@ class UmapPipeline(Supervised):
         return {**super().settings(), "as_given": self._as_given}
 
 
-class CvPipeline(Supervised):
+class CvPipeline(_Resplit):
     name: ClassVar[str] = "cv"
+    of_numbers = ("r2", "rmse", "mae", "r", "spearman")
+    kinds = ("gap",)
 
     def __init__(
         self,
-        path: str,
+        source: TableSource,
         request: Request,
         folding: Folding,
         *,
         program: OutsideProgram | None = None,
         borrowed: Borrowed | None = None,
     ) -> None:
-        request = with_molecules_of(path, request)
-        table = read_input(path, request, [folding.by or ""])
+        request = with_molecules_of(source, request)
+        table = read_input(source, request, [folding.by or ""])
         folding = _resolved(folding, request, table, is_borrowed=bool(borrowed))
         reserved = {} if folding.by is None else {folding.by: "the column of --by"}
         uses = Uses(table, request, reserved=reserved)
@@ -123,11 +154,13 @@ class CvPipeline(Supervised):
         if folding.split == "time" and not borrowed:
             rows = RowLabels.of(table, uses.request.id)
             times = as_times(table[folding.by], rows)
-            notes = _notes_on_undated(rows[~np.isfinite(times)], folding)
+            if undated := rows[~np.isfinite(times)]:
+                text = f"Left out {counted(len(undated), 'row')} whose {folding.by!r} is blank"
+                notes.append(remark("no_time", f"{text}: {undated}."))
         dataset = Dataset(table, uses, usable=None if times is None else np.isfinite(times))
         self.draws: tuple[int, ...] = ()
         if borrowed:
-            splitter = _borrowing(dataset, borrowed)
+            splitter: Splitter = BorrowedSplitter.of(dataset, borrowed)
         else:
             by = None if folding.by is None else table[folding.by].iloc[dataset.kept]
             folds = FoldSplitter(
@@ -136,13 +169,9 @@ class CvPipeline(Supervised):
             splitter, self.draws = folds, folds.draws
         self._by = folding.by
 
-        card = _scorecard(dataset, splitter, ("r2", "rmse", "mae", "r", "spearman"))
-        roles = _roles(card, ("r2", "rmse", "roc_auc", "pr_auc"), ("gap",))
-        tables = {"table": describe_input(table, path)}
         cutting = folds.cutting if folding.split == "umap" and not borrowed else None
-        super().__init__(
-            dataset, tables, splitter, card, roles, notes, program=program, cutting=cutting
-        )
+        found = describe_input(table, source)
+        super().__init__(dataset, found, splitter, notes, program=program, cutting=cutting)
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], sources: Mapping[str, str]) -> Self:
@@ -151,7 +180,7 @@ class CvPipeline(Supervised):
             working = Path(sources[WORKING_FOLDER]).resolve()
             program = OutsideProgram(tuple(map(str, arguments)), working, settings["timeout"])
         return cls(
-            sources["table"],
+            stored_table(sources),
             from_settings(Request, settings),
             from_settings(Folding, settings),
             program=program,
@@ -160,13 +189,6 @@ class CvPipeline(Supervised):
 
     def settings(self) -> Mapping[str, Any]:
         return {**super().settings(), "by": self._by}
-
-
-def _borrowing(dataset: Dataset, borrowed: Borrowed) -> Splitter:
-    if isinstance(borrowed, Loan):
-        grid = borrowed.grid
-        return BorrowedSplitter.of(dataset, borrowed.run, grid.draws, grid.all_seeds)
-    return BorrowedSplitter(dataset, borrowed)
 
 
 def _resolved(asked: Folding, request: Request, table: pd.DataFrame, is_borrowed: bool) -> Folding:
@@ -198,36 +220,6 @@ def _resolved(asked: Folding, request: Request, table: pd.DataFrame, is_borrowed
             raise SeedtuiError(f"{rule}.")
     cutoff = (asked.cutoff or DEFAULT_CUTOFF) if kind == "butina" else None
     return replace(asked, split=kind, by=by, cutoff=cutoff)
-
-
-def _notes_on_undated(undated: RowLabels, folding: Folding) -> list[Note]:
-    text = f"Left out {counted(len(undated), 'row')} whose {folding.by!r} is blank: {undated}."
-    return [remark("no_time", text)] if undated else []
-
-
-def _scorecard(dataset: Dataset, splitter: Splitter, of_numbers: Sequence[str]) -> Scorecard:
-    is_current = dataset.request.recipe > 1
-    of_classes = ["roc_auc", "pr_auc", "accuracy", *(["brier"] if is_current else [])]
-    return Scorecard(
-        {side: _WORDS[side] for side in splitter.sides},
-        of_classes if dataset.classes else of_numbers,
-        against_guessing=("accuracy" if dataset.classes else "r2") if is_current else None,
-        keeps_values=is_current,
-    )
-
-
-def _roles(card: Scorecard, compared: Sequence[str], kinds: tuple[PairKind, ...]) -> Roles:
-    # Each seed has test rows of its own, so the random split's score can neither predict the
-    # other nor select a seed: there is no correlation or selection to look for.
-    pairs = (
-        Pair(card.name(RANDOM_TEST_SIDE, measure), card.name(TEST_SIDE, measure), kinds)
-        for measure in card.measures
-    )
-    return Roles(
-        metrics=tuple(card.metrics),
-        pairs=tuple(pairs) if RANDOM_TEST_SIDE in card.sides else (),
-        compare_on=tuple(card.name(TEST_SIDE, it) for it in card.measures if it in compared),
-    )
 
 
 def _diabetes() -> pd.DataFrame:

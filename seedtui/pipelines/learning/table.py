@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 
 from seedtui.data.models import Model
 from seedtui.data.notes import Note, caution, remark
@@ -13,8 +12,7 @@ from seedtui.data.roles import PAIR_KINDS, Pair, Roles
 from seedtui.data.splits import OF_SHIFT, splits_checksum
 from seedtui.data.trials import Grid
 from seedtui.errors import SeedtuiError
-from seedtui.pipelines.learning import second_file
-from seedtui.pipelines.learning.columns import Mask, RowLabels
+from seedtui.pipelines.learning.columns import Mask, RowLabels, find, find_all, split_lists
 from seedtui.pipelines.learning.dataset import Dataset
 from seedtui.pipelines.learning.estimators import NETWORK, SEEDLESS
 from seedtui.pipelines.learning.features import Features
@@ -23,22 +21,25 @@ from seedtui.pipelines.learning.pipeline import Supervised
 from seedtui.pipelines.learning.request import (
     COLUMNS,
     Request,
+    TableSource,
     describe_input,
     from_settings,
     read_input,
+    stored_table,
     with_molecules_of,
 )
+from seedtui.pipelines.learning.splitters.borrowed import SETTING, Borrowed, Lender, sides_of_draw
 from seedtui.pipelines.learning.splitters.held_out import HELD_OUT, SHIFTED, HeldOutSplitter
-from seedtui.pipelines.learning.splitters.shifts import Shift, columns_named
+from seedtui.pipelines.learning.splitters.shifts import Shift, columns_named, with_second
 from seedtui.pipelines.learning.trials import Scorecard, reliance_on
 from seedtui.pipelines.learning.uses import Uses
 from seedtui.pipelines.network import NetworkSettings
-from seedtui.wording import all_quoted
+from seedtui.wording import all_quoted, counted, listed, quoted
 
 DEFAULT_DRAWS = 5
 
-RARE = 0.4
-"""A class is rare below this much of an even share: a fifth of the rows, with two classes."""
+FEWEST_SHIFTED = 20
+"""On fewer rows, one row moves an accuracy by more than five points."""
 
 
 class TablePipeline(Supervised):
@@ -46,74 +47,126 @@ class TablePipeline(Supervised):
 
     def __init__(
         self,
-        path: str,
+        source: TableSource,
         request: Request,
         shift: Shift | Sequence[str] = (),
         *,
-        shifted_path: str | None = None,
+        shifted_data: TableSource | None = None,
         flip: Sequence[str] = (),
+        swap: Sequence[str] | None = None,
         held_out_fraction: float = 0.2,
         network: NetworkSettings = DEFAULT_NETWORK,
         keep_predictions: bool = True,
+        borrowed: Borrowed | None = None,
     ) -> None:
-        """`shift` is as the user typed it, or as a run stored it."""
-        request = with_molecules_of(path, request)
-        paths = {"table": path} | ({"shifted_data": shifted_path} if shifted_path else {})
+        """`shift` is as the user typed it, or as a run stored it.
+
+        `swap` has the inputs of `flip` that were named one by one, if a run has resolved its `*`.
+        """
+        request = with_molecules_of(source, request)
+        sources = {"table": source} | (
+            {} if shifted_data is None else {"shifted_data": shifted_data}
+        )
         labels = [shift.shift or ""] if isinstance(shift, Shift) else columns_named(shift)
-        tables = {role: read_input(each, request, labels) for role, each in paths.items()}
+        tables = {role: read_input(each, request, labels) for role, each in sources.items()}
         table = tables["table"]
         shift = shift if isinstance(shift, Shift) else Shift.parse(shift, table.columns)
-        if (shifted_path is None) == (shift.shift is None):
+        if (shifted_data is None) == (shift.shift is None):
             raise SeedtuiError(
                 "Say which rows are shifted, with either --shift COL=VALUE or --shifted-data FILE."
             )
-        reserved = {} if shift.shift is None else {shift.shift: "the shift column"}
+        reserved = (
+            {}
+            if shift.shift is None
+            else {find(shift.shift, table.columns, "--shift"): "the shift column"}
+        )
         uses = Uses(table, request, reserved=reserved, flip=flip)
-        if shifted_path is None:
+        if shifted_data is None:
             shift, shifted, notes = shift.sets(table, RowLabels.of(table, uses.request.id))
             dataset = Dataset(table, uses, familiar=None if shift.in_turn else ~shifted[""])
         else:
-            dataset, shifted, notes = _with_second(table, tables["shifted_data"], uses)
+            dataset, shifted, notes = with_second(table, tables["shifted_data"], uses)
         shifted = {name: it[dataset.kept] for name, it in shifted.items()}
         shifted = {name: rows for name, rows in shifted.items() if rows.any() or not name}
+        shifted, too_small = _large_enough(shifted) if request.recipe > 2 else (shifted, [])
         self._familiar = ~shifted[""] if "" in shifted else np.ones(len(dataset.rows), np.bool_)
-        self._flip = uses.flip
+        if swap is None and request.recipe > 2:
+            named = [it for it in split_lists(flip, uses.flip) if "*" not in it or it in uses.flip]
+            swap = find_all(named, uses.flip, "--flip")
+        self._flip, self._swap = uses.flip, uses.flip if swap is None else swap
 
         keeps = keep_predictions and (request.recipe > 1 or dataset.classes > 0)
         settings = {
             **asdict(shift),
             "flip": self._flip,
+            "swap": None if swap is None else tuple(swap),
             "held_out_fraction": held_out_fraction,
             "network": asdict(network),
             "keep_predictions": keeps,
         }
-        inputs = {role: describe_input(tables[role], each) for role, each in paths.items()}
-        checksums = (found.checksum for found in inputs.values())
+        inputs = {role: describe_input(tables[role], each) for role, each in sources.items()}
+        checksums = [*(it.checksum for it in inputs.values()), *dataset.departures()]
+        checksums += shifted if too_small and shift.in_turn else ()
         checksum = splits_checksum(asdict(dataset.request) | settings, OF_SHIFT, checksums)
-        self._splitter = HeldOutSplitter(
+        if borrowed:
+            checksum = borrowed.checksum if isinstance(borrowed, Lender) else borrowed["checksum"]
+            settings[SETTING] = {"checksum": checksum}
+        self._splitter = splitter = HeldOutSplitter(
             dataset, shifted, held_out_fraction, keeps, settings, checksum
         )
-        rare = _on_a_rare_class(dataset, self._familiar)
+        if isinstance(borrowed, Lender):
+            for draw in self.draws(borrowed.grid.draws):
+                splitter.borrowed[draw] = sides_of_draw(
+                    dataset, splitter.shifted_in(draw), borrowed, draw
+                )
+        if not splitter.in_turn:
+            dataset.left_out["a copy or their id among the shifted rows"] = splitter.parted
+
+        threshold, rare = dataset.rare_class(self._familiar)
         card = _scorecard(dataset, is_rare=bool(rare), keeps=keeps)
-        notes = [*rare, *notes, *network.notes]
-        roles = _roles(card, self._flip)
-        super().__init__(dataset, inputs, self._splitter, card, roles, notes, network)
+        notes = [*rare, *too_small, *notes, *network.notes]
+        super().__init__(dataset, inputs, splitter, card, notes, network, threshold=threshold)
+        self.score_roles()
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], sources: Mapping[str, str]) -> Self:
         return cls(
-            sources["table"],
+            stored_table(sources),
             from_settings(Request, settings),
             from_settings(Shift, settings),
-            shifted_path=sources.get("shifted_data"),
+            shifted_data=sources.get("shifted_data"),
             flip=settings["flip"],
+            swap=settings.get("swap"),
             held_out_fraction=settings["held_out_fraction"],
             network=NetworkSettings(**settings["network"]),
             keep_predictions=settings["keep_predictions"],
+            borrowed=settings.get(SETTING),
         )
 
     def models(self, requests: Iterable[str]) -> list[Model]:
-        return super().models([NETWORK, *requests])
+        """Whoever sets the network's options means it to be swept."""
+        return super().models([*([] if self.network == DEFAULT_NETWORK else [NETWORK]), *requests])
+
+    def score_roles(self) -> Roles:
+        card = self.card
+        pairs = [
+            Pair(
+                card.name(HELD_OUT, measure),
+                card.name(SHIFTED, measure),
+                PAIR_KINDS if measure == card.measures[0] else ("gap", "spread_ratio"),
+            )
+            for measure in card.measures
+        ]
+        ways = (True, False) if card.counts_probability else (False,)
+        reliance = [reliance_on(name, in_probability=way) for way in ways for name in self._flip]
+        if len({metric.name for metric in reliance}) < len(reliance):
+            raise SeedtuiError("--flip: rename the column whose name ends in _probability.")
+        return Roles(
+            metrics=(*card.metrics, *reliance),
+            pairs=tuple(pairs),
+            reliance=tuple(metric.name for metric in reliance[: len(self._flip)]),
+            compare_on=(pairs[0].shifted, pairs[0].held_out),
+        )
 
     def draws(self, asked: Sequence[int] | None) -> tuple[int, ...]:
         if not self._splitter.in_turn:
@@ -133,9 +186,12 @@ class TablePipeline(Supervised):
             notes.append(remark("seedless", text))
         return notes
 
+    def _usual_models(self) -> tuple[str, ...]:
+        return (NETWORK,)
+
     def _flips(self, features: Mapping[str, Features]) -> Mapping[str, tuple[float, ...]]:
         return {
-            name: each.two_values(name, self._familiar)
+            name: each.two_values(name, self._familiar) if name in self._swap else ()
             for each in features.values()
             for name in self._flip
             if name in each.sources
@@ -160,33 +216,28 @@ class TablePipeline(Supervised):
         ]
 
 
-def _with_second(
-    first: pd.DataFrame, second: pd.DataFrame, uses: Uses
-) -> tuple[Dataset, dict[str, Mask], list[Note]]:
-    request = uses.request
-    values = [request.target or "", *uses.inputs.get(COLUMNS, ())]
-    both = second_file.stacked(
-        first, second, values, [*filter(None, [request.smiles, request.group])]
-    )
-    shifted = np.arange(len(both)) >= len(first)
-    rows = second_file.rows_of_both(RowLabels.of(first, request.id or request.group), second)
-    dataset = Dataset(both, uses, rows=rows, familiar=~shifted)
-    second_file.check_classes(dataset.target, both[request.target], shifted)
-    return dataset, {"": shifted}, second_file.notes_on_second(both, shifted)
-
-
-def _on_a_rare_class(dataset: Dataset, familiar: Mask) -> list[Note]:
-    if not dataset.classes or dataset.request.recipe == 1:
-        return []
-    labels = dataset.truth[familiar].astype(np.intp)
-    shares = np.bincount(labels, minlength=dataset.classes) / len(labels)
-    if shares.min() >= RARE / dataset.classes:
-        return []
+def _large_enough(shifted: dict[str, Mask]) -> tuple[dict[str, Mask], list[Note]]:
+    """Without the sites that are too small to score. A set that the user chose gets a caution."""
+    small = {name: int(rows.sum()) for name, rows in shifted.items() if rows.sum() < FEWEST_SHIFTED}
+    if not small:
+        return shifted, []
+    if "" in small:
+        text = (
+            f"Only {counted(small[''], 'row')} can be shifted, so shifted scores are mostly chance."
+        )
+        return shifted, [caution("few_shifted", text)]
+    if len(shifted) - len(small) < 2:
+        raise SeedtuiError(
+            f"--shift: {len(small)} of {len(shifted)} sites have under {FEWEST_SHIFTED} rows, too "
+            "few to score. Shift several together, as in --shift COL=A,B, or use `run cv --group`."
+        )
+    each = (f"{quoted(name)} ({count})" for name, count in small.items())
     text = (
-        f"{dataset.target.name!r} is {dataset.target.names[shares.argmin()]} in only "
-        f"{100 * shares.min():.2g}% of the rows, so accuracy says little, and ROC AUC leads."
+        f"Set aside {counted(len(small), 'site')} of under {FEWEST_SHIFTED} rows, too few to "
+        f"score. Their rows still train: {listed(each, 12)}."
     )
-    return [caution("rare_class", text)]
+    large = {name: rows for name, rows in shifted.items() if name not in small}
+    return large, [caution("small_sites", text)]
 
 
 def _scorecard(dataset: Dataset, *, is_rare: bool, keeps: bool) -> Scorecard:
@@ -195,35 +246,15 @@ def _scorecard(dataset: Dataset, *, is_rare: bool, keeps: bool) -> Scorecard:
     plain = measures[0]
     if is_rare:
         measures.reverse()
+    telling = measures[0] if dataset.request.recipe > 2 else plain
     if dataset.classes and is_current:
         measures.append("brier")
     return Scorecard(
         {HELD_OUT: "held-out", SHIFTED: "shifted"},
         measures,
         plain=plain,
-        against_guessing=plain if is_current else None,
+        against_guessing=telling if is_current else None,
         counts_probability=is_rare,
         keeps_values=keeps and is_current,
         keeps_answers=keeps and dataset.classes == 2,
-    )
-
-
-def _roles(card: Scorecard, flip: Sequence[str]) -> Roles:
-    pairs = [
-        Pair(
-            card.name(HELD_OUT, measure),
-            card.name(SHIFTED, measure),
-            PAIR_KINDS if measure == card.measures[0] else ("gap", "spread_ratio"),
-        )
-        for measure in card.measures
-    ]
-    ways = (True, False) if card.counts_probability else (False,)
-    reliance = [reliance_on(name, in_probability=way) for way in ways for name in flip]
-    if len({metric.name for metric in reliance}) < len(reliance):
-        raise SeedtuiError("--flip: rename the column whose name ends in _probability.")
-    return Roles(
-        metrics=(*card.metrics, *reliance),
-        pairs=tuple(pairs),
-        reliance=tuple(metric.name for metric in reliance[: len(flip)]),
-        compare_on=(pairs[0].shifted, pairs[0].held_out),
     )

@@ -22,8 +22,11 @@ from seedtui.pipelines.learning.columns import (
     either,
     holds_numbers,
     in_one_spelling,
+    number_in,
     rows_holding,
+    split_lists,
 )
+from seedtui.pipelines.learning.dates import COMPARISONS
 from seedtui.wording import all_quoted, counted, quoted
 
 TargetKind = Literal["classification", "regression"]
@@ -32,7 +35,11 @@ Censored = Literal["drop", "bound"]
 MOST_CLASSES = 20
 _MOST_GRADES = 10
 _LARGEST = 1e30
-_BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*(?=[-+.\d])")
+_BOUND = re.compile(r"^([<>]=?|[≤≥])\s*(?=[-+.\d])")
+_SIGNS = {"≤": "<=", "≥": ">=", "<<": "<", ">>": ">"}
+_EXACT = {"", "=", "==", "~", "≈"}
+_NEGATIVE_LOG = re.compile(r"p(?:[A-Z]|chembl|[_ ]?(?:[iex]c50|k[id]))")
+"""Of potencies such as pIC50, where a relation may have been copied without being turned round."""
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"\d,(?!\d{3}\b)\d")  # 1,500 alone could be either.
 _UNKNOWN_WORDS = {"na", "null"}
@@ -79,6 +86,42 @@ class Target:
             text = f"Left out {counted(len(unknown), 'row')} whose target is {what}: {unknown}."
             notes.append(remark("no_target", text))
         return notes
+
+
+def target_of(
+    column: "pd.Series[Any]",
+    relations: "pd.Series[Any] | None",
+    rows: RowLabels,
+    *,
+    kind: TargetKind | None,
+    positive: Sequence[str],
+    censored: Censored | None,
+    may_compare: bool,
+) -> tuple[Target, list[Note]]:
+    """`read_target`, for a column in which some numbers may be bounds."""
+    wanted = split_lists(positive, ())
+    compares = may_compare and kind != "regression" and any(map(_BOUND.match, wanted))
+    compares = compares and (holds_numbers(column) or holds_bounds(column))
+    are_amounts = compares or censored or not (positive or kind == "classification")
+    where = ""
+    if relations is not None and are_amounts and holds_numbers(column) and column.nunique() > 2:
+        text, signs, where = as_text(column), _signs(relations), f" (by {relations.name!r})"
+        column = pd.Series(np.where(text == "", "", signs + text), name=column.name, dtype=object)
+        if not holds_bounds(column):
+            column = pd.Series(as_numbers(pd.Series(text)), name=column.name)
+    notes = []
+    if are_amounts and holds_bounds(column):
+        is_directed = compares and not (where and _NEGATIVE_LOG.match(str(column.name)))
+        numbers, note = _uncensored(
+            column, rows, censored or ("bound" if is_directed else None), where
+        )
+        if is_directed:
+            signs = _signs(pd.Series(as_text(column)).str.extract(_BOUND)[0])
+            return _compared(numbers, wanted, signs, censored), [note] if censored else []
+        column, notes = numbers, [note]
+    if compares:
+        return _compared(column, wanted, np.full(len(column), "", object), censored), notes
+    return read_target(column, kind, positive), notes
 
 
 def read_target(
@@ -138,13 +181,55 @@ def holds_bounds(column: "pd.Series[Any]") -> bool:
     return any(map(_BOUND.match, texts)) and any(map(_NUMBER.fullmatch, texts))
 
 
-def uncensored(
-    column: "pd.Series[Any]", rows: RowLabels, censored: Censored | None
+def holds_relations(column: "pd.Series[Any]") -> bool:
+    """Whether its cells are all like `=` and `>`, as those of ChEMBL's `standard_relation` are."""
+    if holds_numbers(column) or column.nunique() > 20:
+        return False
+    return {""} != set(_signs(column)) <= {"", *COMPARISONS}
+
+
+def _signs(column: "pd.Series[Any]") -> Texts:
+    """Each cell's comparison, or nothing where the value is exact. ChEMBL puts them in quotes."""
+    codes, texts = coded(column)
+    bare = (text.strip("'\" ") for text in texts)
+    return np.array(["" if it in _EXACT else _SIGNS.get(it, it) for it in bare], object)[codes]
+
+
+def _compared(
+    column: "pd.Series[Any]", wanted: Sequence[str], signs: Texts, censored: Censored | None
+) -> Target:
+    """Two classes, by comparisons such as `>10`. A bound counts if all that it allows agrees."""
+    name, numbers = str(column.name), as_numbers(column)
+    low = np.where(signs == ">", np.nextafter(numbers, np.inf), numbers)
+    high = np.where(signs == "<", np.nextafter(numbers, -np.inf), numbers)
+    low[np.isin(signs, ["<", "<="])], high[np.isin(signs, [">", ">="])] = -np.inf, np.inf
+    surely, maybe, at_bound = np.zeros((3, len(numbers)), np.bool_)
+    for text in wanted:
+        found = _BOUND.match(text)
+        if np.isnan(limit := number_in(text[found.end() :] if found else text)):
+            raise SeedtuiError(f"--positive: compare {name!r} with a number, not {text!r}.")
+        holds = COMPARISONS[_SIGNS.get(found[1], found[1])] if found else np.equal
+        surely |= holds(low, limit) & holds(high, limit)
+        maybe |= holds(low, limit) | holds(high, limit)
+        at_bound |= holds(numbers, limit)
+    values = np.where(surely == maybe, surely, 1.0 * at_bound if censored == "bound" else np.nan)
+    values[~np.isfinite(numbers)] = np.nan
+    if len(set(values[~np.isnan(values)])) < 2:
+        raise SeedtuiError(
+            f"--positive {','.join(wanted)} leaves one class, as {name!r} runs from "
+            f"{np.nanmin(numbers):g} to {np.nanmax(numbers):g}. Choose a value between them."
+        )
+    return Target(name, values, ((f"not {','.join(wanted)}",), tuple(wanted)))
+
+
+def _uncensored(
+    column: "pd.Series[Any]", rows: RowLabels, censored: Censored | None, where: str
 ) -> tuple["pd.Series[Any]", Note]:
     """Make numbers of a column that `holds_bounds`."""
     text = pd.Series(as_text(column), name=column.name, dtype=object)
     is_bound = text.str.match(_BOUND)
     bounds = f"{counted(int(is_bound.sum()), 'bound')}, such as {quoted(text[is_bound].iloc[0])}"
+    bounds += where
     if censored is None:
         raise SeedtuiError(
             f"The target {column.name!r} holds {bounds}. Pass --censored drop to leave those rows "

@@ -1,22 +1,23 @@
 """One job: make or take some splits, fit each model on them, and score it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seedtui.data.arrays import guessing_fact, predictions_array, values_array
-from seedtui.data.notes import remark
+from seedtui.data.arrays import guessing_fact, predictions_array, task_bundle, values_array
+from seedtui.data.notes import caution, remark
 from seedtui.data.roles import Metric
 from seedtui.data.scores import LOG
 from seedtui.data.trials import Arrays, Fact, Trial, TrialKey
-from seedtui.measures import MEASURES, answers, compact
+from seedtui.measures import MEASURES, accuracy, answers, compact
 from seedtui.pipelines.base import JobResult
 from seedtui.pipelines.learning.columns import Floats
 from seedtui.pipelines.learning.estimators import Unfit, reason_for
 from seedtui.pipelines.learning.study import (
+    Cutter,
     Fit,
     Learner,
     Place,
@@ -26,13 +27,14 @@ from seedtui.pipelines.learning.study import (
     TrialFits,
 )
 
-Cutter = Callable[[Sequence[Place], Mapping[Place, Arrays]], Mapping[Place, TrialFits]]
-"""A splitter's part on the worker: from the places, and the arrays known of some, to splits."""
-
 _UNDEFINED = remark(
     "undefined_scores",
-    "Some scores are undefined, and count as missing: the rows of a test side were all of one "
-    "class or value, or the model's predictions did not vary.",
+    "Some scores are undefined, and count as missing: the truth or the predictions did not vary.",
+)
+_ONE_CLASS = caution(
+    "one_class",
+    "Some test rows are all of one class, and so have no AUC. Test more rows at a time (in `run "
+    "cv`, with fewer --folds), or judge by the Brier score.",
 )
 
 
@@ -102,14 +104,22 @@ def run_trials(
 
     notes = [note for split in objections for note in split.notes]
     if any(np.isnan(value) for trial in trials.values() for value in trial.scores.values()):
-        notes.append(_UNDEFINED)
-    bundles = {name: arrays for split in objections for name, arrays in split.bundles.items()}
+        tested = (rows for split in objections for fit in split.fits for rows in fit.tests.values())
+        has_one_class = study.classes and not all(
+            np.ptp(study.truth[rows]) for rows in tested if len(rows)
+        )
+        notes.append(_ONE_CLASS if has_one_class else _UNDEFINED)
+    bundles = {
+        task_bundle(keys[0].task, name): arrays
+        for split in objections
+        for name, arrays in split.bundles.items()
+    }
     return JobResult([trials[key] for key in keys], bundles, notes=notes)
 
 
 def _objection(study: Study, split: TrialFits) -> str | None:
     if study.classes and not all(np.ptp(study.truth[fit.train]) for fit in split.fits):
-        return "every training row is of one class"
+        return "every training row is of one class: choose a split that leaves both in training"
     return None
 
 
@@ -132,20 +142,24 @@ def _trial(
         trained_on = study.truth[fit.train]
         for side, rows in fit.tests.items():
             truth, values = study.truth[rows], predicted[Scored(side)]
-            scores |= {card.name(side, it): _score(it, truth, values) for it in card.measures}
+            scores |= {
+                card.name(side, it): _score(it, truth, values, study) for it in card.measures
+            }
             if measure := card.against_guessing:
                 guess = np.broadcast_to(_guess(trained_on, study.classes), values.shape)
-                if np.isfinite(score := _score(measure, truth, guess)):
+                if np.isfinite(score := _score(measure, truth, guess, study)):
                     facts[guessing_fact(card.name(side, measure))] = score
             if card.keeps_values:
                 arrays[values_array(side)] = compact(values, are_probabilities=study.classes > 0)
             if card.keeps_answers:
-                arrays[predictions_array(side)] = np.packbits(answers(values))
-        scores |= _reliance(predicted, trained_on, study.classes, card)
+                arrays[predictions_array(side)] = np.packbits(answers(values, study.threshold))
+        scores |= _reliance(predicted, trained_on, study, card)
     return Trial(key, scores, facts, arrays)
 
 
-def _score(measure: str, truth: Floats, predicted: Floats) -> float:
+def _score(measure: str, truth: Floats, predicted: Floats, study: Study) -> float:
+    if measure == "accuracy":
+        return float(accuracy(truth, predicted[None], study.threshold)[0])
     return float(MEASURES[measure].compute(truth, predicted[None])[0])
 
 
@@ -157,7 +171,7 @@ def _guess(truth: Floats, classes: int) -> Floats:
 
 
 def _reliance(
-    predicted: Predicted, trained_on: Floats, classes: int, card: Scorecard
+    predicted: Predicted, trained_on: Floats, study: Study, card: Scorecard
 ) -> dict[str, float]:
     scores = {}
     for scored, after in predicted.items():
@@ -167,8 +181,9 @@ def _reliance(
         # What one class gains the others lose, so the sum over classes counts each move twice.
         move = np.abs(before - after).sum() / len(before) / before.ndim
         name = reliance_on(scored.flip).name
-        if classes:
-            scores[name] = float(np.mean(answers(before[None]) != answers(after[None])))
+        if study.classes:
+            first, second = answers(np.stack([before, after]), study.threshold)
+            scores[name] = float(np.mean(first != second))
         elif spread := trained_on.std():
             scores[name] = float(move / spread)
         if card.counts_probability:

@@ -13,9 +13,8 @@ from seedtui.data.ids import parse_ids
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import in_batches
 from seedtui.pipelines.learning.columns import Positions, RowLabels
-from seedtui.pipelines.learning.engine import usual_engine
 from seedtui.pipelines.learning.features import tame
-from seedtui.pipelines.learning.request import from_settings
+from seedtui.pipelines.learning.request import from_settings, usual_engine
 from seedtui.pipelines.learning.splitters.cutting import Cutting, Layout
 from seedtui.pipelines.learning.splitters.sides import objection_to
 from seedtui.pipelines.learning.splitters.space import Space

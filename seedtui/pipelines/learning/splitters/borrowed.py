@@ -11,56 +11,85 @@ import pandas as pd
 from seedtui.data import arrays as stored
 from seedtui.data.design import Design
 from seedtui.data.notes import Note, remark
-from seedtui.data.scores import ArraySource, Scores
-from seedtui.data.trials import Arrays, TrialKey
+from seedtui.data.scores import Scores
+from seedtui.data.trials import Arrays, Grid, TrialKey
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context
-from seedtui.pipelines.learning.columns import Positions, RowLabels
-from seedtui.pipelines.learning.dataset import Dataset
-from seedtui.pipelines.learning.splitters.base import Batch
-from seedtui.pipelines.learning.splitters.sides import Draw, by_place, facts_of, positives_of
-from seedtui.pipelines.learning.study import Study
+from seedtui.pipelines.learning.columns import Floats, Mask, Positions, RowLabels
+from seedtui.pipelines.learning.dataset import SAME_INPUTS, Dataset
+from seedtui.pipelines.learning.splitters.sides import Draw, Sides, by_place, facts_of, positives_of
+from seedtui.pipelines.learning.study import Batch, Study
 
 SETTING = "splits_from"
+
+
+@dataclass(frozen=True)
+class Lender:
+    """A run whose splits on one task are to be used, for the trials of this grid."""
+
+    run: Scores
+    grid: Grid
+    task: str = ""
+    splitter: str = ""
+    """What that task's split is called, if the run has several."""
+
+    def bundle(self, name: str) -> Arrays | None:
+        arrays = self.run.arrays_on(self.task)
+        return None if arrays is None else arrays.bundle(name)
+
+    def split(self, name: str, where: str) -> Arrays:
+        if (found := self.bundle(name)) is None:
+            raise SeedtuiError(
+                f"--splits-from: {self.run.title} has no split for {where}. Finish that run first, "
+                "or ask only for its own seeds and draws."
+            )
+        return found
+
+    @property
+    def checksum(self) -> str:
+        return next(iter(self.run.design.splits.values()), "")
+
+
+Borrowed = Lender | Mapping[str, Any]
+"""As the user asks for them, or as a run's settings describe them."""
 
 
 @dataclass(frozen=True)
 class BorrowedSplitter:
     dataset: Dataset
     described: Mapping[str, Any]
-    source: ArraySource | None = None
-    """The other run's arrays. A run that is resumed has its copies instead."""
+    lender: Lender | None = None
+    """A run that is resumed has its copies instead."""
 
     @classmethod
-    def of(cls, dataset: Dataset, run: Scores, draws: Sequence[int], seeds: Sequence[int]) -> Self:
-        """Check that `run` has these splits, and that they fit the dataset's rows."""
-        design, source = run.design, run.arrays
-        if not design.splitter or source is None:
+    def of(cls, dataset: Dataset, lender: Borrowed) -> Self:
+        """Check that the run has these splits, and that they fit the dataset's rows."""
+        if not isinstance(lender, Lender):
+            return cls(dataset, lender)
+        run, design, table = lender.run, lender.run.design, lender.bundle(stored.TABLE_BUNDLE)
+        if not design.splitter:
             raise SeedtuiError(
-                f"--splits-from: {run.title} stores no splits. Name a run of `seedtui run cv` or "
-                "`seedtui run umap`."
+                f"--splits-from: {run.title} stores no splits that a seed sets. Name a run of "
+                "`seedtui run cv` or `seedtui run umap`."
             )
-        for draw in draws:
-            names = source.bundle(stored.draw_bundle(draw))
-            positions = None if names is None else _positions(dataset, names)
-            for seed in seeds:
-                split = source.bundle(stored.split_bundle(draw, seed))
-                if positions is None or split is None:
-                    raise SeedtuiError(
-                        f"--splits-from: {run.title} has no split for draw {draw}, seed {seed}. "
-                        "Finish that run first, or ask only for its own seeds and draws."
-                    )
-                _check_groups(dataset, positions, split)
-        _check_truth(dataset, source, draws[0])
+        for draw in lender.grid.draws:
+            names = lender.split(stored.draw_bundle(draw), f"draw {draw}")
+            positions = positions_of(dataset.rows, names)
+            for seed in lender.grid.all_seeds:
+                split = lender.split(stored.split_bundle(draw, seed), f"draw {draw}, seed {seed}")
+                _check_units(dataset, positions, split[stored.SIDE])
+            if table is not None:
+                at = np.searchsorted(table[stored.ROW_NUMBERS], names[stored.ROW_NUMBERS])
+                _check_truth(dataset, positions, table[stored.TRUTH], at)
         described = {
-            "splitter": design.splitter,
+            "splitter": lender.splitter or design.splitter,
             "resplit_by": design.resplit_by,
             "draws_are_folds": design.draws_are_folds,
             "test_share": design.test_share,
             "has_random": stored.RANDOM_DISTANCE in run.roles.facts,
-            "checksum": next(iter(design.splits.values()), ""),
+            "checksum": lender.checksum,
         }
-        return cls(dataset, described, source)
+        return cls(dataset, described, lender)
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -111,7 +140,7 @@ class BorrowedSplitter:
         name = stored.draw_bundle(number)
         if (names := context.stored(name)) is None:
             names = self._theirs(name)
-            positions = _positions(self.dataset, names)
+            positions = positions_of(self.dataset.rows, names)
         else:
             positions = np.searchsorted(self.dataset.rows.numbers, names[stored.ROW_NUMBERS])
             positions = positions.clip(max=len(self.dataset.rows) - 1)
@@ -127,17 +156,47 @@ class BorrowedSplitter:
         return dict(arrays)
 
     def _theirs(self, name: str) -> Arrays:
-        if self.source is None or (arrays := self.source.bundle(name)) is None:
-            raise SeedtuiError(
-                "Some of this run's splits were never copied into it. Repeat its `seedtui run` "
-                "command, with --splits-from and the same --out."
-            )
+        if self.lender is None or (arrays := self.lender.bundle(name)) is None:
+            raise never_copied()
         return arrays
 
 
-def _positions(dataset: Dataset, names: Arrays) -> Positions:
+def never_copied() -> SeedtuiError:
+    return SeedtuiError(
+        "Some of this run's splits were never copied into it. Repeat its `seedtui run` command, "
+        "with --splits-from and the same --out."
+    )
+
+
+def sides_of_draw(dataset: Dataset, shifted: Mask, lender: Lender, draw: int) -> Sides:
+    """One draw of another `run table`, for the dataset's rows. Both must shift the same ones."""
+    if (names := lender.bundle(stored.SIDED_ROWS)) is None:
+        raise SeedtuiError(
+            f"--splits-from: {lender.run.title} stores no held-out and shifted rows. Name a run of "
+            "`seedtui run table`. For an older one, sweep into a new folder."
+        )
+    theirs = lender.split(stored.sides_bundle(draw), f"draw {draw}")[stored.SIDE]
+    if (theirs == stored.SHIFTED_ROW).sum() != shifted.sum():
+        raise SeedtuiError(
+            "--splits-from: that run shifts other rows. Give both the same shift and rows."
+        )
+    positions = np.empty(len(theirs), np.intp)
+    for is_shifted in False, True:  # Two files both number their rows from 1.
+        ours, which = (
+            np.flatnonzero(shifted == is_shifted),
+            (theirs == stored.SHIFTED_ROW) == is_shifted,
+        )
+        positions[which] = ours[
+            positions_of(dataset.rows[ours], {k: v[which] for k, v in names.items()})
+        ]
+    _check_truth(dataset, positions, names[stored.TRUTH], np.arange(len(theirs)))
+    _check_units(dataset, positions, theirs)
+    return theirs[np.argsort(positions)]
+
+
+def positions_of(ours: RowLabels, names: Arrays) -> Positions:
     """Where the other run's rows are here: by id if both have ids, and otherwise by place."""
-    theirs, ours = RowLabels(names[stored.ROW_NUMBERS], names[stored.ROWS], None), dataset.rows
+    theirs = RowLabels(names[stored.ROW_NUMBERS], names[stored.ROWS], None)
     have_ids = all(
         pd.Index(it.ids).is_unique and (it.ids != it.numbers.astype(str)).any()
         for it in (theirs, ours)
@@ -152,31 +211,29 @@ def _positions(dataset: Dataset, names: Arrays) -> Positions:
     return positions
 
 
-def _check_truth(dataset: Dataset, source: ArraySource, draw: int) -> None:
+def _check_truth(dataset: Dataset, positions: Positions, truth: Floats, places: Positions) -> None:
     """Rows that are matched wrongly would be paired without being the same."""
-    table, names = source.bundle(stored.TABLE_BUNDLE), source.bundle(stored.draw_bundle(draw))
-    if table is None or names is None:
-        return
-    if len(table[stored.TRUTH]) != len(dataset.truth):
+    if len(truth) != len(dataset.truth):
         raise SeedtuiError(
-            f"--splits-from: that run has {len(table[stored.TRUTH]):,} usable rows, and this table "
-            f"has {len(dataset.truth):,}. Give both runs the same rows."
+            f"--splits-from: that run has {len(truth):,} usable rows, and this table has "
+            f"{len(dataset.truth):,}. Give both runs the same rows."
         )
-    theirs = table[stored.TRUTH][
-        np.searchsorted(table[stored.ROW_NUMBERS], names[stored.ROW_NUMBERS])
-    ]
-    if not np.allclose(theirs, dataset.truth[_positions(dataset, names)], rtol=1e-5, atol=0):
+    if not np.allclose(truth[places], dataset.truth[positions], rtol=1e-5, atol=0):
         raise SeedtuiError(
             "--splits-from: that run's rows have other targets than these. Predict the same "
             "column, and keep the rows in one order or name them in both runs with --id."
         )
 
 
-def _check_groups(dataset: Dataset, positions: Positions, split: Arrays) -> None:
+def _check_units(dataset: Dataset, positions: Positions, sides: Sides) -> None:
+    """Rows that are alike only in this run's few inputs were rightly parted in that one."""
+    ties = {words: it for words, it in dataset.ties.items() if words != SAME_INPUTS}
     if dataset.groups is not None:
-        groups, sides = dataset.groups[positions], split[stored.SIDE]
-        if np.isin(groups[sides == stored.TEST], groups[sides == stored.TRAIN]).any():
+        ties[f"rows of one {dataset.request.group!r}"] = dataset.groups
+    for words, labels in ties.items():
+        units = labels[positions]
+        if np.isin(units[sides > stored.TRAIN], units[sides == stored.TRAIN]).any():
+            fix = "with --group too" if labels is dataset.groups else "again, or pass --independent"
             raise SeedtuiError(
-                f"--splits-from: that run has rows of one {dataset.request.group!r} on both sides. "
-                "Make its splits with --group too."
+                f"--splits-from: that run has {words} on both sides. Make its splits {fix}."
             )

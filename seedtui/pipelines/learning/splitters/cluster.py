@@ -18,11 +18,10 @@ from seedtui.pipelines.base import Context, in_batches
 from seedtui.pipelines.learning.columns import Floats, first_rows, joined
 from seedtui.pipelines.learning.dataset import Dataset
 from seedtui.pipelines.learning.features import Bits
-from seedtui.pipelines.learning.splitters.base import Batch
 from seedtui.pipelines.learning.splitters.cutting import Cutting
 from seedtui.pipelines.learning.splitters.sides import Draw, by_place, facts_of, positives_of
 from seedtui.pipelines.learning.splitters.space import Space, is_standardised
-from seedtui.pipelines.learning.study import Place, Study
+from seedtui.pipelines.learning.study import Batch, Place, Study
 from seedtui.wording import counted
 
 SUBSET_SHARE = 0.8
@@ -68,7 +67,7 @@ class ClusterSplitter:
         request = self.dataset.request
         reading = {"salts": bool(request.smiles) and request.recipe > 1}
         settings = {**asdict(request), **self.settings, **reading}
-        return splits_checksum(settings, OF_UMAP, [self.table_checksum])
+        return splits_checksum(settings, OF_UMAP, [self.table_checksum, *self.dataset.departures()])
 
     @property
     def sides(self) -> Mapping[str, tuple[int | None, bool]]:
@@ -136,8 +135,8 @@ class ClusterSplitter:
             positions = np.flatnonzero(np.isin(space.point_of_row, chosen))
             space = Space.of(values[positions], cutting.metric, as_given=cutting.as_given)
         units = leaders = space.point_of_row
-        if dataset.groups is not None:
-            units = joined(units, dataset.groups[positions])
+        if dataset.inseparable is not None:
+            units = joined(units, dataset.inseparable[positions])
             leaders = leaders[first_rows(units)]
         return Draw(
             positions,

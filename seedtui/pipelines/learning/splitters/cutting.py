@@ -10,9 +10,8 @@ from seedtui.data.arrays import EMBEDDING, LEFT_OUT, SIDE, TEST, TRAIN
 from seedtui.data.trials import Arrays
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.learning.columns import Positions
-from seedtui.pipelines.learning.engine import Engine
 from seedtui.pipelines.learning.quiet import on_one_core, quietly
-from seedtui.pipelines.learning.request import Request
+from seedtui.pipelines.learning.request import Engine, Request
 from seedtui.pipelines.learning.splitters.sides import Sides
 from seedtui.pipelines.learning.splitters.space import METRICS, Points, Space
 

@@ -36,10 +36,9 @@ from seedtui.pipelines.learning.columns import (
     joined,
 )
 from seedtui.pipelines.learning.dataset import Dataset
-from seedtui.pipelines.learning.features import Features
+from seedtui.pipelines.learning.features import Features, Scaling
 from seedtui.pipelines.learning.quiet import quietly
-from seedtui.pipelines.learning.scaling import Scaling
-from seedtui.pipelines.learning.splitters.base import Batch
+from seedtui.pipelines.learning.request import MOST_LABELS
 from seedtui.pipelines.learning.splitters.cluster import LAYING_OUT, space_for_umap
 from seedtui.pipelines.learning.splitters.cutting import Cutting, cluster, usual_metric
 from seedtui.pipelines.learning.splitters.sides import (
@@ -52,12 +51,12 @@ from seedtui.pipelines.learning.splitters.sides import (
     positives_of,
 )
 from seedtui.pipelines.learning.splitters.space import Points, Space
-from seedtui.pipelines.learning.study import Place, Study
+from seedtui.pipelines.learning.study import Batch, Place, Study
 from seedtui.wording import all_quoted, counted, listed
 
 SplitKind = Literal["random", "scaffold", "butina", "group", "time", "umap", "column"]
 
-DEFAULT_FOLDS, DEFAULT_CUTOFF, MOST_FOLDS = 5, 0.4, 200
+DEFAULT_FOLDS, DEFAULT_CUTOFF = 5, 0.4
 
 _FEW_A_FOLD = 2
 _WORDS = {"butina": "Butina", "umap": "UMAP"}
@@ -73,6 +72,10 @@ class Folding:
     folds: int | None = None
     by: str | None = None
     cutoff: float | None = None
+    among_others: bool | None = None
+    """The run has other splits as tasks, so this one needs no random split beside it."""
+    dealt_once: bool | None = None
+    """Every seed has the folds of seed 0, to be judged as another split's fixed folds are."""
 
 
 def words_for(kind: str) -> str:
@@ -85,7 +88,8 @@ class FoldSplitter:
     def __init__(
         self, dataset: Dataset, asked: Folding, by: "pd.Series[Any] | None", times: Floats | None
     ) -> None:
-        self._dataset, self._kind = dataset, asked.split
+        self._dataset, self._kind, self._dealt_once = dataset, asked.split, asked.dealt_once
+        self._has_random = asked.split != "random" and not asked.among_others
         self._count, rows = asked.folds or DEFAULT_FOLDS, len(dataset.rows)
         self.notes: list[Note] = []
         self._fixed: list[Sides] = []
@@ -107,16 +111,18 @@ class FoldSplitter:
         self._count = len(self._fixed) or self._count
         self.draws = tuple(range(1, self._count + 1))
         self.settings: Mapping[str, Any] = asdict(replace(asked, folds=self._count))
-        if self._kind != "random":
-            text = (
-                f"Test scores are on the folds of the {words_for(self._kind)} (shifted). "
-                "Random-split scores are on a random split of the same sizes (held out)."
-            )
+        if self._has_random:
+            text = f"Each fold of the {words_for(self._kind)} has a random split of like sizes."
             self.notes.append(remark("sides", text))
+        if asked.dealt_once:
+            text = "One of the splits has fixed folds, so all do: seeds change only the models."
+            self.notes.append(remark("dealt_once", text))
 
     @property
     def design(self) -> Design:
         words = words_for(self._kind)
+        if self._dealt_once and not self._fixed:
+            return Design(splitter=words, resplit_by=("draw",), test_share=1 / self._count)
         if not self._fixed:
             return Design(
                 splitter=words,
@@ -130,7 +136,9 @@ class FoldSplitter:
     @property
     def checksum(self) -> str:
         dataset = self._dataset
-        digest = hashlib.sha256(repr([self._kind, self._count]).encode())
+        digest = hashlib.sha256(
+            repr([self._kind, self._count, *filter(None, [self._dealt_once])]).encode()
+        )
         for array in (dataset.truth, self._units, self._random_units, *self._fixed):
             digest.update(np.asarray(array, "<f8").tobytes())
         if self._kind == "umap":
@@ -139,12 +147,12 @@ class FoldSplitter:
 
     @property
     def sides(self) -> Mapping[str, tuple[int | None, bool]]:
-        sides = [TEST_SIDE] if self._kind == "random" else [TEST_SIDE, RANDOM_TEST_SIDE]
+        sides = [TEST_SIDE, RANDOM_TEST_SIDE] if self._has_random else [TEST_SIDE]
         return dict.fromkeys(sides, (None, False))
 
     @property
     def facts(self) -> Sequence[str]:
-        return facts_of(self._dataset, has_random=self._kind != "random")
+        return facts_of(self._dataset, has_random=self._has_random)
 
     def batches(
         self, missing: Sequence[TrialKey], study: Study, context: Context
@@ -156,7 +164,7 @@ class FoldSplitter:
             dataset.rows,
             positions,
             positives_of(dataset, positions),
-            None if self._kind == "random" else self._random_units,
+            self._random_units if self._has_random else None,
             distance=_distance_in(study) if fingerprints is None else None,
             fingerprints=fingerprints,
         )
@@ -165,10 +173,13 @@ class FoldSplitter:
         # A repeat at a time, so that a run stopped early has tested every row.
         places = sorted(by_place(missing), key=lambda each: each[0][::-1])
         new = {place for place, _ in places if context.stored(split_bundle(*place)) is None}
-        arrays_of = self._arrays(new, study, context)
+        dealt_as = {(draw, seed): (draw, 0 if self._dealt_once else seed) for draw, seed in new}
+        arrays_of = self._arrays(set(dealt_as.values()), study, context)
         shared = context.share(draw)
         for place, keys in places:
-            arrays = arrays_of(place) if place in new else context.stored(split_bundle(*place))
+            arrays = (
+                arrays_of(dealt_as[place]) if place in new else context.stored(split_bundle(*place))
+            )
             yield Batch(keys, shared, {place: dict(arrays or {})})
 
     def _arrays(self, new: set[Place], study: Study, context: Context) -> Callable[[Place], Arrays]:
@@ -217,11 +228,14 @@ class FoldSplitter:
         if kind == "group":
             self._random_units = dataset.units(with_groups=False)
         elif dataset.smiles is not None and kind == "scaffold":
-            self._units = dataset.units(molecules.scaffolds(dataset.smiles))
+            cores = molecules.scaffolds(dataset.smiles)
+            self._units = dataset.units(
+                molecules.identities(cores) if dataset.request.recipe > 2 else cores
+            )
         elif dataset.smiles is not None and kind == "butina":
             self._units = dataset.units(molecules.butina_clusters(dataset.smiles, cutoff))
         sizes = np.bincount(self._units)
-        units = counted(len(sizes), _UNITS.get(kind, "distinct molecule"))
+        units = counted(len(sizes), _UNITS.get(kind, "separate row"))
         if len(sizes) < self._count:
             fixes = [f"pass --folds {len(sizes)}"] if len(sizes) > 1 else []
             fixes += ["lower --cutoff" if kind == "butina" else "choose another --split"]
@@ -229,6 +243,7 @@ class FoldSplitter:
                 f"The rows make only {units}, too few for {self._count} folds. "
                 f"{', or '.join(fixes).capitalize()}."
             )
+        self._check_classes(_UNITS.get(kind, "separate row"))
         if len(sizes) == self._count:
             self._fixed = [_sides_of(self._units, draw + 1) for draw in range(self._count)]
             self.notes.append(remark("folds", f"Each of the {units} is a fold, in every repeat."))
@@ -238,6 +253,20 @@ class FoldSplitter:
         elif kind != "random":
             text = f"Each seed deals {units} into {self._count} folds. The largest has"
             self.notes.append(remark("folds", f"{text} {counted(int(sizes.max()), 'row')}."))
+
+    def _check_classes(self, unit: str) -> None:
+        """A fold that lacks a class has no AUC."""
+        dataset = self._dataset
+        holders = [len(set(self._units[dataset.truth == it])) for it in range(dataset.classes)]
+        if not holders or not 0 < (fewest := min(it for it in holders if it)) < self._count:
+            return
+        name = dataset.target.names[holders.index(fewest)]
+        fix = f"Pass --folds {fewest}" if fewest > 1 else "Add such rows, or choose another split"
+        text = (
+            f"{dataset.target.name!r} is {name} in only {counted(fewest, unit)}, so some of the "
+            f"{self._count} folds test none of that class. {fix}."
+        )
+        self.notes.append(caution("class_in_few_folds", text))
 
     def _forward(self, column: "pd.Series[Any]", times: Floats) -> list[Sides]:
         """Rows of one time are never parted, so training always ends before its test begins."""
@@ -262,10 +291,10 @@ class FoldSplitter:
         text = in_one_spelling(as_text(column))
         present = sorted(set(text), key=natural_key)
         values = [value for value in present if value.casefold() not in _NEVER_TESTED]
-        if len(present) < 2 or not 0 < len(values) <= MOST_FOLDS:
+        if len(present) < 2 or not 0 < len(values) <= MOST_LABELS:
             raise SeedtuiError(
                 f"--by: {column.name!r} holds {all_quoted(present)}. It must name 2 to "
-                f"{MOST_FOLDS} folds, or hold train and test."
+                f"{MOST_LABELS} folds, or hold train and test."
             )
         note = (
             f"The folds test the rows whose {column.name!r} is {all_quoted(values, 10)}, in turn."
@@ -274,14 +303,14 @@ class FoldSplitter:
         return [np.where(text == value, TEST, TRAIN).astype(np.int8) for value in values]
 
     def _with_groups_whole(self, folds: list[Sides]) -> list[Sides]:
-        groups = self._dataset.groups
+        groups = self._dataset.inseparable
         if groups is None:
             return folds
         self._random_units = groups
         shared = [(it == TRAIN) & np.isin(groups, groups[it == TEST]) for it in folds]
         if most := max(int(rows.sum()) for rows in shared):
-            text = f"Up to {counted(most, 'row')} a fold do not train, as their group is tested."
-            self.notes.append(remark("groups_parted", text))
+            text = f"Up to {counted(most, 'row')} a fold do not train"
+            self.notes.append(remark("groups_parted", f"{text}: a copy or their id is tested."))
         return [np.where(rows, LEFT_OUT, it) for rows, it in zip(shared, folds, strict=True)]
 
 
@@ -298,8 +327,10 @@ def _clustered(
 
 def _distance_in(study: Study) -> Callable[[Mask, Mask], float]:
     features = next(iter(study.features.values()))
-    return functools.partial(_mean_distance, Scaling.fit(features).apply(features))
+    return functools.partial(_mean_distance, Scaling.fit(features, clip=False).apply(features))
 
 
 def _mean_distance(features: Features, test: Mask, train: Mask) -> float:
+    if not features.shape[1]:  # The table holds only free text.
+        return 0.0
     return float(np.nanmean(audited(features.matrix(np.float32), "euclidean", test, train)))

@@ -1,7 +1,7 @@
 """Each draw splits the rows that are not shifted into training and held-out ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -13,17 +13,19 @@ from seedtui.data.notes import Note, remark
 from seedtui.data.trials import Arrays, TrialKey
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import Context, in_batches
-from seedtui.pipelines.learning.columns import Floats, Mask, Positions
+from seedtui.pipelines.learning.columns import Floats, Mask
 from seedtui.pipelines.learning.dataset import Dataset
 from seedtui.pipelines.learning.estimators import NETWORK, SEEDLESS
-from seedtui.pipelines.learning.splitters.base import Batch
-from seedtui.pipelines.learning.study import Fit, Place, Study, TrialFits
+from seedtui.pipelines.learning.splitters.borrowed import SETTING, never_copied
+from seedtui.pipelines.learning.splitters.sides import Sides
+from seedtui.pipelines.learning.study import Batch, Fit, Place, Study, TrialFits
 from seedtui.pipelines.network import LANES, in_lane_order
 from seedtui.wording import counted, listed, quoted
 
 HELD_OUT, SHIFTED = stored.SIDES
 
 _FEWEST_FAMILIAR_ROWS = 10
+_NEVER_TRAINS = " A row never trains if a copy of it, or a row with its id, is shifted."
 _FEW_INPUTS = 6
 """Blocks of networks this small take turns in the kernel, so a job is faster with more of them."""
 _MOST_CELLS_TOGETHER = 4_000_000
@@ -39,6 +41,8 @@ class HeldOutSplitter:
     keeps_labels: bool
     settings: Mapping[str, Any]
     checksum: str
+    borrowed: dict[int, Sides] = field(default_factory=dict)
+    """By draw, the sides that another run gave."""
 
     def __post_init__(self) -> None:
         if not 0 < self.fraction < 1:
@@ -48,7 +52,7 @@ class HeldOutSplitter:
             raise SeedtuiError(f"{which} row that has a target is shifted. Choose other rows.")
         objections = [self._objection(draw) for draw in range(1, len(self.shifted) + 1)]
         if all(objections):
-            why = "" if self.dataset.groups is None else " A group with a shifted row never trains."
+            why = "" if self.dataset.inseparable is None else _NEVER_TRAINS
             raise SeedtuiError(f"Nothing can be trained: {objections[0]}.{why} Shift other rows.")
 
     @property
@@ -75,30 +79,53 @@ class HeldOutSplitter:
     @property
     def notes(self) -> Sequence[Note]:
         notes = self._notes_on_sites() if self.in_turn else self._notes_on_sets()
-        if parted := max(int((~it & ~self._familiar(it)).sum()) for it in self.shifted.values()):
-            text = f"{counted(parted, 'row')} of groups that have shifted rows too are left out"
-            notes.append(remark("groups_parted", f"{text}{', at most' if self.in_turn else ''}."))
+        if self.in_turn and (parted := self.parted):
+            text = f"Up to {counted(parted, 'row')} a draw do not train"
+            notes.append(remark("groups_parted", f"{text}: a copy or their id is shifted."))
         return notes
 
+    @property
+    def parted(self) -> int:
+        """The most rows that a draw leaves out, because they belong with shifted ones."""
+        return max(int((~it & ~self._familiar(it)).sum()) for it in self.shifted.values())
+
     def fit(self, draw: int) -> Fit:
+        sides = self._sides(draw)
+        train, held_out, shifted = (
+            np.flatnonzero(sides == it) for it in (stored.TRAIN, stored.TEST, stored.SHIFTED_ROW)
+        )
+        return Fit(train, {HELD_OUT: held_out, SHIFTED: shifted})
+
+    def _sides(self, draw: int) -> Sides:
         """Whole units are held out, and classes keep their shares."""
-        shifted = self._shifted_in(draw)
-        familiar = np.flatnonzero(self._familiar(shifted))
-        units, strata = self._units(familiar)
-        generator = np.random.default_rng(draw)
+        if draw in self.borrowed:
+            return self.borrowed[draw]
+        shifted = self.shifted_in(draw)
+        sides = np.where(shifted, stored.SHIFTED_ROW, stored.LEFT_OUT).astype(np.int8)
+        if not len(familiar := np.flatnonzero(self._familiar(shifted))):
+            return sides
+        units = np.unique(self.dataset.units()[familiar], return_inverse=True)[1]
+        strata, generator = self.dataset.strata(units, familiar), np.random.default_rng(draw)
         is_held_out = np.zeros(len(strata), np.bool_)
         for label in np.unique(strata):
             stratum = np.flatnonzero(strata == label)
             size = np.clip(round(self.fraction * len(stratum)), 1, len(stratum) - 1)
             is_held_out[generator.permutation(stratum)[:size]] = True
-        held_out = is_held_out[units]
-        tests = {HELD_OUT: familiar[held_out], SHIFTED: np.flatnonzero(shifted)}
-        return Fit(familiar[~held_out], tests)
+        sides[familiar] = np.where(is_held_out[units], stored.TEST, stored.TRAIN)
+        return sides
 
     def batches(
         self, missing: Sequence[TrialKey], study: Study, context: Context
     ) -> Iterator[Batch]:
-        splits: dict[int, TrialFits] = {}
+        rows, splits = self.dataset.rows, dict[int, TrialFits]()
+        named = {stored.ROWS: rows.ids, stored.ROW_NUMBERS: rows.numbers}
+        context.keep(stored.SIDED_ROWS, {**named, stored.TRUTH: self.dataset.truth})
+        for draw in context.grid.draws:
+            if SETTING in self.settings and draw not in self.borrowed:
+                if (copy := context.stored(stored.sides_bundle(draw))) is None:
+                    raise never_copied()
+                self.borrowed[draw] = copy[stored.SIDE]
+            context.keep(stored.sides_bundle(draw), {stored.SIDE: self._sides(draw)})
         for keys in self._grouped(missing, context):
             for draw in {key.draw for key in keys} - set(splits):
                 splits[draw] = self._split(draw, context)
@@ -110,7 +137,7 @@ class HeldOutSplitter:
         """Networks in blocks of lanes, and other models a fit at a time."""
         dataset, grid = self.dataset, context.grid
         networks = [key for key in missing if grid.model(key.model).family == NETWORK]
-        have_one_size = not self.in_turn and dataset.groups is None and dataset.smiles is None
+        have_one_size = not self.in_turn and dataset.inseparable is None and dataset.smiles is None
         mixes_draws = have_one_size and len(dataset.rows) * dataset.width <= _MOST_CELLS_TOGETHER
 
         def block_of(key: TrialKey) -> tuple[int, str]:
@@ -136,25 +163,20 @@ class HeldOutSplitter:
                 bundle[stored.labels_array(side)] = truth[rows]
                 bundle[stored.row_ids_array(side)] = dataset.rows.ids[rows]
                 bundle[stored.row_numbers_array(side)] = dataset.rows.numbers[rows]
-                if dataset.groups is not None:
-                    bundle[stored.groups_array(side)] = dataset.groups[rows]
+                if dataset.inseparable is not None:
+                    bundle[stored.groups_array(side)] = dataset.inseparable[rows]
             context.keep(stored.draw_bundle(draw), bundle)
         return TrialFits([fit])
 
-    def _shifted_in(self, draw: int) -> Mask:
+    def shifted_in(self, draw: int) -> Mask:
         return list(self.shifted.values())[draw - 1 if self.in_turn else 0]
 
     def _familiar(self, shifted: Mask) -> Mask:
-        groups = self.dataset.groups
+        groups = self.dataset.inseparable
         return ~shifted if groups is None else ~np.isin(groups, groups[shifted])
 
-    def _units(self, familiar: Positions) -> tuple[Positions, Positions]:
-        """Each familiar row's unit, and each unit's stratum."""
-        units = np.unique(self.dataset.units()[familiar], return_inverse=True)[1]
-        return units, self.dataset.strata(units, familiar)
-
     def _objection(self, draw: int) -> str | None:
-        familiar = np.flatnonzero(self._familiar(self._shifted_in(draw)))
+        familiar = np.flatnonzero(self._familiar(self.shifted_in(draw)))
         truth = self.dataset.truth[familiar]
         if len(truth) < _FEWEST_FAMILIAR_ROWS:
             return (
@@ -175,7 +197,7 @@ class HeldOutSplitter:
     def _notes_on_sets(self) -> list[Note]:
         fit, dataset = self.fit(1), self.dataset
         training, held_out, shifted = (dataset.truth[it] for it in (fit.train, *fit.tests.values()))
-        which = "Each draw" if dataset.groups is None and dataset.smiles is None else "Draw 1"
+        which = "Each draw" if dataset.inseparable is None and dataset.smiles is None else "Draw 1"
         sizes = (
             f"{which} has {len(training):,} training, {len(held_out):,} held-out and "
             f"{len(shifted):,} shifted rows."

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seedtui.pipelines.learning.columns import Floats, Mask, Positions
-from seedtui.pipelines.learning.scaling import centre_and_scale, filled, medians
+from seedtui.pipelines.learning.features import centre_and_scale, filled, medians
 
 SET_METRICS = ("jaccard", "dice")
 BIT_METRICS = (*SET_METRICS, "hamming")
