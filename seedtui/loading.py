@@ -247,8 +247,8 @@ def _standard_input() -> bytes:
 
 def _are_alike(runs: Sequence[Path]) -> bool:
     """Whether the runs could be one, with the same settings and data."""
-    first, *others = map(read_manifest, runs)
-    return all(is_same_experiment(first, other) for other in others)
+    manifests = list(map(read_manifest, runs))
+    return all(is_same_experiment(manifests[0], other) for other in manifests[1:])
 
 
 def _stamp(path: Path) -> Hashable:
