@@ -14,10 +14,12 @@ from seedtui.data.design import Pairing
 from seedtui.data.doubts import Unanswered
 from seedtui.data.scores import MODEL, Scores
 from seedtui.errors import SeedtuiError
+from seedtui.present.answer import headline
 from seedtui.present.page import IN_FULL, SECTIONS, page, parts_needed
 from seedtui.present.page.asking import groups_table
 from seedtui.present.paper import Notation, paper_table
 from seedtui.present.printed import printed_table
+from seedtui.present.sentences import sentence_of
 from seedtui.present.view import View
 from seedtui.render import data, latex, markdown, text
 from seedtui.render.data import finding_parts
@@ -47,7 +49,7 @@ class Report:
 
     @property
     def headline(self) -> str:
-        return self._analysis.headline
+        return headline(self._analysis)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -100,8 +102,8 @@ class Report:
                 *(getattr(finding, name) for name in names),
                 *(finding.interval or (None, None)),
                 finding.p,
-                finding.comparison and finding.comparison.holm_p,
-                finding.sentence,
+                finding.holm_p,
+                sentence_of(finding),
             ]
             for finding in self._analysis.findings
         ]
@@ -163,8 +165,8 @@ class Report:
         if format == "json":
             return data.as_json(self._with(PARTS))
         analysis = self._with(parts_needed(self._analysis, sections))
-        overflow = partial(text.overflow, ascii_only=ascii_only)
-        blocks = page(analysis, sections, overflow, full=full, as_document=format != "text")
+        measure = partial(text.size_of, ascii_only=ascii_only)
+        blocks = page(analysis, sections, measure, full=full, as_document=format != "text")
         if format == "text":
             return text.as_text(blocks, colour=colour, ascii_only=ascii_only)
         return markdown.as_markdown(blocks) if format == "markdown" else latex.as_latex(blocks)

@@ -56,7 +56,7 @@ def lopsided(shape: str, draws: int, studies: int, gap: float = 0) -> tuple[floa
 
     settled, clear, by_plain_t = [], [], []
     for values in batches(make, studies):
-        gaps = [it for it in analyse(as_pairs(values)).findings if it.kind == "gap"]
+        gaps = [it.alone() for it in analyse(as_pairs(values)).findings if it.kind == "gap"]
         settled += [it.is_settled for it in gaps]
         clear += [it.effects.clear.any() for it in gaps]
         one_sided_p = stats.ttest_rel(*values, axis=-1).pvalue / 2

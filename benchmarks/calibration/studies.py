@@ -1,11 +1,13 @@
 """Many studies as the metrics of one table, so that one analysis judges them all."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from seedtui.analysis import Finding, analyse
+from seedtui.analysis.student import ALPHA
 from seedtui.data.design import Design
 from seedtui.data.roles import PAIR_KINDS, Metric, Pair, Roles
 from seedtui.data.scores import Scores
@@ -44,8 +46,9 @@ def as_pairs(values: np.ndarray) -> Scores:
 
 
 def findings(values: np.ndarray) -> list[Finding]:
-    """Of each study, as a pair of metrics and also as two models."""
-    return [*analyse(as_pairs(values)).findings, *analyse(as_models(values)).findings]
+    """Of each study by itself, as a pair of metrics and also as two models."""
+    reports = analyse(as_pairs(values)), analyse(as_models(values))
+    return [finding.alone() for report in reports for finding in report.findings]
 
 
 def rates(make: Make, studies: int) -> dict[str, dict[str, float]]:
@@ -62,7 +65,11 @@ def rates(make: Make, studies: int) -> dict[str, dict[str, float]]:
 def settled(make: Make, studies: int, design: Design | None = None) -> float:
     """The share of studies in which any difference between the models is settled."""
     reports = (analyse(as_models(values, design)) for values in batches(make, studies))
-    return sum(len({f.metrics for f in it.findings if f.is_settled}) for it in reports) / studies
+    # Each metric is a study of its own, and so need not allow for the others.
+    found = (
+        {f.metrics for f in it.findings if replace(f, level=ALPHA).is_settled} for it in reports
+    )
+    return sum(map(len, found)) / studies
 
 
 def print_table(title: str, header: Iterable[str], rows: Mapping[str, Iterable[object]]) -> None:

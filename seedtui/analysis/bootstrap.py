@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from seedtui.analysis.dependence import overlap
 from seedtui.analysis.groups import Floats
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.records import Rows, Summary
 from seedtui.analysis.result import Analysis
 from seedtui.analysis.student import ALPHA
-from seedtui.analysis.summaries import t_interval, wants_bootstrap
+from seedtui.analysis.summaries import t_interval, wants_bootstrap, within_bounds
 
 RESAMPLES = 9_999
 _COLUMNS_AT_ONCE = 192
@@ -89,10 +88,12 @@ def with_bootstrap(analysis: Analysis) -> Analysis:
         rows = layout.cells.starts[cells, np.newaxis] + np.arange(n)
         ends[metrics, cells] = bootstrap_intervals(sample.sorted[metrics[:, None], rows], method)
     finite = np.isfinite(ends).all(axis=-1)
-    if shared := overlap(layout.design, "seed"):
+    if shared := layout.design.overlap("seed"):
         mean, factor = sample.mean[..., None], np.sqrt(1 + shared * sample.n)[..., None]
         ends = mean + (ends - mean) * factor
-    low, high = np.where(finite, np.moveaxis(ends, -1, 0), t_interval(layout))
+    low, high = np.where(
+        finite, within_bounds(layout, *np.moveaxis(ends, -1, 0)), t_interval(layout)
+    )
 
     methods = np.where(finite, method, "t").astype(object)
     columns = dict(analysis.summaries.columns)

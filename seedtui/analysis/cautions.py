@@ -5,19 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from seedtui.analysis.digits import decimals_for, number
-from seedtui.analysis.groups import Flags, Floats, Sample, at
+from seedtui.analysis.groups import Floats, at
+from seedtui.analysis.items import lacks_predictions
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.student import upper_tail
 from seedtui.data.arrays import guessing_fact
 from seedtui.data.ids import NO_ID
-from seedtui.data.notes import Note, caution, remark
+from seedtui.data.notes import Note, caution
 from seedtui.data.scores import MODEL, Scores
 from seedtui.wording import counted, listed, named
 
 OTHER_SCALE = 20
 """Scores this many times apart are probably a percentage and a share."""
-SKEWED = 0.7
-STRAY_SDS = 5
 LEAST_SKILL = 0.05
 """The share of guessing's error that a model must remove."""
 _FALSE_ALARMS = 0.01
@@ -30,42 +29,22 @@ def cautions(layout: Layout) -> Iterator[Note]:
     """Those that bear most on the answer come first."""
     checks = {
         "no_seed_luck": _seeds_do_nothing,
-        "unknown_overlap": _unknown_overlap,
         "no_predictions": _lacks_predictions,
         "copied_models": _copied_models,
         "copied_draws": _copied_draws,
         "copied_seeds": _copied_seeds,
         "different_scales": _different_scales,
+        "stray_seed": _stray_seed,
     }
     if not layout.values.size:
         return
     for code, check in checks.items():
         yield from (caution(code, text) for text in check(layout))
-    # An odd side score says nothing against the answer.
-    paired = (name for pair in layout.roles.pairs for name in (pair.held_out, pair.shifted))
-    leads = np.isin(layout.metrics, [*layout.metrics[:2], *paired])
-    for note, among in (caution, leads), (remark, ~leads):
-        yield from (note("awkward_shape", text) for text in _awkward_shapes(layout, among))
-
-
-def _unknown_overlap(layout: Layout) -> Iterator[str]:
-    design = layout.design
-    axis = "draw" if len(layout.draws) > 1 else "seed"
-    if axis in design.resplit_by and design.test_share is None:
-        units = "draws" if axis == "draw" else f"{design.repeat}s"
-        yield (
-            f"The {units} overlap by an unknown amount, so intervals are too narrow and verdicts "
-            "too sure. Give the share of rows that each tests on: --test-share 0.2."
-        )
 
 
 def _lacks_predictions(layout: Layout) -> Iterator[str]:
-    rescorer = layout.rescorer
-    lacking = [
-        layout.metric(name).words
-        for name in filter(rescorer.has_fixed_rows, layout.metrics)
-        if rescorer.without_blocks(layout.models[0], name) is None
-    ]
+    metrics, model = layout.roles.metrics, layout.models[0]
+    lacking = [it.words for it in metrics if lacks_predictions(layout, model, it.name)]
     if lacking:
         yield (
             f"Intervals for {listed(lacking, 2)} leave out the luck of the test rows, as each "
@@ -181,62 +160,40 @@ def _different_scales(layout: Layout) -> Iterator[str]:
         )
 
 
-def _awkward_shapes(layout: Layout, metrics: Flags) -> Iterator[str]:
-    sample = layout.sample
-    usable = (sample.n >= _FEWEST_FOR_SHAPE) & (sample.spread > 0) & metrics[:, np.newaxis]
+def _stray_seed(layout: Layout) -> Iterator[str]:
+    """A seed so far from the others that it moves a leading mean by more than their SD."""
+    sample, cells, n = layout.sample, layout.cells, layout.sample.n
+    first_pair = (name for it in layout.roles.pairs[:1] for name in (it.held_out, it.shifted))
+    leads = np.isin(layout.metrics, [*layout.metrics[:1], *first_pair])
+    usable = (n >= _FEWEST_FOR_SHAPE) & (sample.spread > 0) & leads[:, np.newaxis]
     if not usable.any():
         return
-    words = np.array([metric.words for metric in layout.roles.metrics], object)
-    strays, example = _strays(layout, usable)
-    skewed = _skewed(sample, usable) & ~strays
-    shapes = []
-    if strays.any():
-        shapes.append(f"{listed(words[strays].tolist(), 2)} can collapse or stray ({example})")
-    if skewed.any():
-        verb = "is" if skewed.sum() == 1 else "are"
-        shapes.append(f"{listed(words[skewed].tolist(), 2)} {verb} skewed")
-    if shapes:
-        yield (
-            f"Scores are not bell-shaped: {', and '.join(shapes)}. Intervals then cover less than "
-            "95%, and verdicts are wrong more often."
-        )
-
-
-def _skewed(sample: Sample, usable: Flags) -> Flags:
-    """Metrics whose mean skewness over the cells is large, and more than normal scores give."""
-    n, cells = sample.n, usable.sum(axis=-1)
-    variances = 6 * n * (n - 1) / ((n - 2) * (n + 1.0) * (n + 3))
-    skew = np.abs(np.where(usable, sample.skewness, 0).sum(axis=-1)) / cells
-    error = np.sqrt(np.where(usable, variances, 0).sum(axis=-1)) / cells
-    chance = 2 * upper_tail(skew / error, np.inf) * np.count_nonzero(cells)
-    skewed: Flags = (skew > SKEWED) & (chance < 2 * _FALSE_ALARMS)
-    return skewed
-
-
-def _strays(layout: Layout, usable: Flags) -> tuple[Flags, str]:
-    """Metrics in which some seed lies far from the others of its cell, and the furthest one."""
-    sample, cells, n = layout.sample, layout.cells, layout.sample.n
     distances = np.abs(sample.deviations)
     furthest = cells.max(distances)
     squares_of_others = np.maximum(sample.squares - furthest**2 * n / (n - 1), 0)
     sds = furthest * n / (n - 1) / np.sqrt(squares_of_others / (n - 2))
     chance = 2 * upper_tail(sds * np.sqrt((n - 1) / n), n - 2) * sample.n[usable].sum()
-    stray = usable & (sds > STRAY_SDS) & (chance < _FALSE_ALARMS)
+    stray = usable & (sds > n * len(layout.draws)) & (chance < _FALSE_ALARMS)
 
     # Scores on a coarse grid often tie, and the odd one out is then infinitely many SDs away.
     stray &= (squares_of_others > 1e-9) | (sample.spread > 0.05 * sample.magnitude)
+    if not stray.any():
+        return
     column = int(np.argmax(stray.any(axis=-1)))
     cell = int(np.argmax(np.where(stray[column], sample.spread[column], 0)))
     row = cells.row_of(distances, furthest)
     decimals = decimals_for(sample.magnitude[column, cell], sample.spread[column, cell])
-    where = [named("seed", layout.seeds_at(row)[column, cell])]
+    where = [named(layout.design.repeat, layout.seeds_at(row)[column, cell])]
     if len(layout.draws) > 1:
         where.append(f"in {named('draw', layout.cell_draws[cell])}")
     if len(layout.models) > 1:
         where.append(f"of {layout.cell_models[cell]}")
     score, median = at(sample.values, row)[column, cell], sample.median[column, cell]
-    example = f"has {number(score, decimals)}, against a median of {number(median, decimals)}"
-    return stray.any(axis=-1), " ".join([*where, example])
+    yield (
+        f"One {layout.design.repeat} pulls the mean of {layout.roles.metrics[column].words}: "
+        f"{' '.join(where)} has {number(score, decimals)}, against a median of "
+        f"{number(median, decimals)}."
+    )
 
 
 def no_better_than_guessing(scores: Scores) -> list[Note]:

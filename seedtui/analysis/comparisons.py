@@ -1,32 +1,26 @@
 """Is one model really better than another?"""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 
-from seedtui.analysis.digits import percent
-from seedtui.analysis.finding import Comparison, Finding, Interval
+from seedtui.analysis.finding import Comparison, Finding, Subject
 from seedtui.analysis.groups import Floats, Groups, Sample
 from seedtui.analysis.judging import Judge
-from seedtui.analysis.kinds import kind_named
-from seedtui.analysis.kinds.base import Subject
-from seedtui.analysis.layout import Layout
+from seedtui.analysis.kinds import KINDS
+from seedtui.analysis.layout import Layout, better_end
 from seedtui.analysis.matched import Matched, match_models
+from seedtui.analysis.multiplicity import MOST_FOR_ALL_PAIRS, MOST_RIVALS, among_models
 from seedtui.analysis.options import Options
 from seedtui.analysis.records import Ranking
-from seedtui.analysis.verdicts import Evidence
+from seedtui.analysis.verdicts import Evidence, Test
 from seedtui.data.ids import natural_key
 from seedtui.wording import named
 
-MOST_FOR_ALL_PAIRS = 10
-MOST_RIVALS = 30
-"""With more models than can all be paired, the best meets this many of the next best."""
 MOST_FOR_BASELINE = 100
 _METRICS_WITH_A_BEST = 3
 
@@ -39,22 +33,29 @@ def compare_models(
     options: Options,
 ) -> list[Finding]:
     """Differences within each task, the leading metric and the leading models first."""
-    metrics = layout.compared_on
+    metrics, has_baseline = layout.compared_on, options.baseline is not None
     place = {model: index for index, model in enumerate(ranked)}
-    orders = {(it.task, it.metric): [place.model for place in it.places] for it in rankings}
-    findings: list[Finding] = []
+    ranking_of = {(it.task, it.metric): it for it in rankings}
+    margins = dict.fromkeys(in_leading_unit(layout), options.margin)
+    findings: dict[str, list[Finding]] = {name: [] for name in metrics}
     for task, entrants in layout.tasks.items() if metrics else ():
         models = sorted(entrants, key=place.__getitem__)
-        if options.baseline is not None:
+        own = {name: ranking_of[task, name] for name in metrics if (task, name) in ranking_of}
+        if has_baseline:
             baseline = [m for m in models if layout.model_of[m].name == options.baseline]
             rivals = [(m, other) for other in baseline for m in models if m != other]
-            pairs, size = dict.fromkeys(rivals[:MOST_FOR_BASELINE], metrics), len(rivals)
+            pairs = dict.fromkeys(rivals[:MOST_FOR_BASELINE], metrics)
         else:
-            others = {name: orders.get((task, name), []) for name in metrics[:_METRICS_WITH_A_BEST]}
-            pairs, size = _pairs(layout, models, others), math.comb(len(models), 2)
-        findings += _differences(layout, pairs, size, decimals, options)
-    column = {name: index for index, name in enumerate(metrics)}
-    return sorted(findings, key=lambda finding: column[finding.metrics[0]])
+            pairs = _pairs(layout, models, [*own.values()][:_METRICS_WITH_A_BEST])
+        contests = defaultdict(list)
+        for pair, names in pairs.items():
+            judge = PairJudge(layout, pair, names, has_baseline)
+            for column, name in enumerate(names):
+                contests[name].append(judge.finding(column, decimals, margins.get(name)))
+        for name, contest in contests.items():
+            count, leader = (len(own[name].places), own[name].leader) if name in own else (0, None)
+            findings[name] += among_models(contest, count, leader, has_baseline=has_baseline)
+    return [finding for own_findings in findings.values() for finding in own_findings]
 
 
 def in_leading_unit(layout: Layout) -> list[str]:
@@ -67,27 +68,8 @@ def in_leading_unit(layout: Layout) -> list[str]:
     return [name for name in layout.compared_on if name in alike]
 
 
-def holm(p_values: Floats, tests: int) -> Floats:
-    """Holm's adjustment. Tests beyond those given count as having p = 1."""
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.empty_like(p_values)
-    adjusted[order] = np.maximum.accumulate(p_values[order] * (tests - np.arange(len(order))))
-    return np.minimum(adjusted, 1)
-
-
-def with_holm(family: Sequence[Evidence], not_made: int = 0) -> list[Evidence]:
-    """The best model was picked from them all, so the pairs that were not made still count."""
-    p_values = np.array([evidence.p for evidence in family], float)
-    tested = ~np.isnan(p_values)
-    p_values[tested] = holm(p_values[tested], int(tested.sum()) + not_made)
-    return [
-        replace(evidence, holm_p=None if math.isnan(p) else p)
-        for evidence, p in zip(family, p_values.tolist(), strict=True)
-    ]
-
-
 def _pairs(
-    layout: Layout, models: Sequence[str], by_metric: Mapping[str, Sequence[str]]
+    layout: Layout, models: Sequence[str], rankings: Sequence[Ranking]
 ) -> dict[tuple[str, str], list[str]]:
     """The pairs to compare, each in order of name, and the metrics to compare each on."""
 
@@ -95,45 +77,17 @@ def _pairs(
         is_in_order = layout.model_index[first] < layout.model_index[second]
         return (first, second) if is_in_order else (second, first)
 
-    def best_against_next(order: Sequence[str]) -> list[tuple[str, str]]:
-        # A model with one trial can be told from no other, so it is not the one to meet them all.
-        repeated = (m for m in order if layout.rows_by_model.sizes[layout.model_index[m]] > 1)
-        best = next(repeated, None) or next(iter(order), "")
-        return [by_name(best, rival) for rival in order[: MOST_RIVALS + 1] if rival != best]
-
     if len(models) <= MOST_FOR_ALL_PAIRS:
         return {by_name(*pair): layout.compared_on for pair in combinations(models, 2)}
-    on_all = dict.fromkeys(best_against_next(models), layout.compared_on)
-    on_some = defaultdict(list)
-    for metric, order in by_metric.items():
-        for pair in best_against_next(order):
-            on_some[pair].append(metric)
-    return on_all | {pair: metrics for pair, metrics in on_some.items() if pair not in on_all}
-
-
-def _differences(
-    layout: Layout,
-    pairs: Mapping[tuple[str, str], Sequence[str]],
-    size: int,
-    decimals: Mapping[str, int],
-    options: Options,
-) -> Iterator[Finding]:
-    """Of one task. The `size` pairs on one metric are a family, and are weighed together."""
-    judges = {}
-    families: dict[str, dict[tuple[str, str], Evidence]] = defaultdict(dict)
-    for models, metrics in pairs.items():
-        judges[models] = PairJudge(layout, models, metrics, options.baseline is not None)
-        for name, evidence in zip(metrics, judges[models].evidence, strict=True):
-            families[name][models] = evidence
-    made = Counter(name for metrics in pairs.values() for name in metrics)
-    for name, family in families.items():
-        weighed = with_holm(list(family.values()), size - made[name])
-        families[name] = dict(zip(family, weighed, strict=True))
-
-    margins = dict.fromkeys(in_leading_unit(layout) if options.margin else (), options.margin)
-    for models, judge in judges.items():
-        for column, name in enumerate(pairs[models]):
-            yield judge.finding(column, decimals, families[name][models], margins.get(name))
+    pairs: dict[tuple[str, str], list[str]] = {}
+    for ranking in rankings:
+        best = ranking.leader or ranking.places[0].model
+        rivals = [place.model for place in ranking.places if place.model != best]
+        # The first metric's pairs meet on every metric.
+        metrics = layout.compared_on if ranking is rankings[0] else [ranking.metric]
+        for pair in (by_name(best, rival) for rival in rivals[:MOST_RIVALS]):
+            pairs[pair] = list(dict.fromkeys([*pairs.get(pair, ()), *metrics]))
+    return pairs
 
 
 class PairJudge(Judge):
@@ -144,41 +98,52 @@ class PairJudge(Judge):
     ) -> None:
         task, names = layout.task_of[models[0]], tuple(layout.model_of[m].name for m in models)
         subjects = [
-            Subject((layout.metric(name),), tuple(models), layout.design, task, names, has_baseline)
-            for name in metrics
+            Subject((it,), tuple(models), layout.design, task, names, has_baseline, better_end(it))
+            for it in map(layout.metric, metrics)
         ]
         matched = match_models(layout, models, metrics)
-        super().__init__(kind_named("difference"), matched, subjects, layout)
+        super().__init__(KINDS["difference"], matched, subjects, layout)
 
     def finding(
-        self,
-        column: int,
-        decimals: Mapping[str, int],
-        evidence: Evidence | None = None,
-        margin: float | None = None,
+        self, column: int, decimals: Mapping[str, int], margin: float | None = None
     ) -> Finding:
-        matched, subject = self.matched, self.subjects[column]
-        evidence = evidence or self.evidence[column]
-        lead = (evidence.estimate or 0) * matched.better[column, 0]
-        left_out = matched.seeds[np.unique(matched.seed_codes[matched.unmatched[column]])]
-        short = matched.draws[matched.groups.count(matched.unmatched[column]) > 0]
+        matched, finding = self.matched, super().finding(column, decimals)
+        unmatched = matched.unmatched[column]
+        short = matched.draws[matched.groups.count(unmatched) > 0]
         comparison = Comparison(
-            better=None if lead == 0 else subject.models[0 if lead > 0 else 1],
             paired=bool(matched.paired[column, matched.n[column] > 0].all()),
-            left_out=tuple(left_out),
+            sizes=(int(matched.first.n[column].sum()), int(matched.second.n[column].sum())),
+            left_out=tuple(matched.seeds[np.unique(matched.seed_codes[unmatched])]),
             left_out_in=tuple(short) if len(self._layout.draws) > 1 else (),
-            probability=None if evidence.estimate is None else float(self._chances[column]),
-            holm_p=evidence.holm_p,
-            matters=matters(evidence.interval, margin) if margin else None,
-            sentence="",
+            probability=None if finding.estimate is None else float(self._chances[column]),
         )
-        sentence = " ".join(_sentences(comparison, subject, margin))
-        finding = super().finding(column, decimals, evidence, margin)
-        return replace(finding, comparison=replace(comparison, sentence=sentence))
+        return replace(finding, comparison=comparison, margin=margin)
+
+    def evidence(self, column: int) -> Evidence:
+        evidence = super().evidence(column)
+        if self._at_one_setting is None:
+            return evidence
+        return evidence.checked_by(one_setting_test(self._at_one_setting.evidence(column)))
+
+    @cached_property
+    def _at_one_setting(self) -> Judge | None:
+        if (layout := self._layout.at_one_setting) is None:
+            return None
+        metrics = [subject.metrics[0].name for subject in self.subjects]
+        matched = match_models(layout, self.subjects[0].models, metrics)
+        return Judge(KINDS["difference"], matched, self.subjects, layout)
 
     @cached_property
     def _chances(self) -> Floats:
         return _chance_that_first_wins(self.matched)
+
+
+def one_setting_test(evidence: Evidence) -> Test:
+    """Choosing each seed's setting on the other seeds ties them together, so a lead must also
+    stand with one setting for all."""
+    return Test(
+        "one_setting", 1.0 if evidence.deciding_p is None else evidence.deciding_p, evidence.side
+    )
 
 
 def _chance_that_first_wins(matched: Matched) -> Floats:
@@ -193,32 +158,6 @@ def _chance_that_first_wins(matched: Matched) -> Floats:
     wins = np.where(matched.better > 0, higher, 1 - higher)
     chance: Floats = np.nansum(wins, axis=-1) / np.count_nonzero(~np.isnan(wins), axis=-1)
     return chance
-
-
-def matters(interval: Interval | None, margin: float) -> Literal["yes", "no", "unsettled"]:
-    if interval is None:
-        return "unsettled"
-    low, high = interval
-    if -margin < low and high < margin:
-        return "no"
-    return "yes" if low > margin or high < -margin else "unsettled"
-
-
-def _sentences(comparison: Comparison, subject: Subject, margin: float | None) -> Iterator[str]:
-    (metric,), is_second = subject.metrics, comparison.better == subject.models[1]
-    if (chance := comparison.probability) is not None:
-        winner, loser = subject.names[::-1] if is_second else subject.names
-        chance = 1 - chance if is_second else chance
-        beats = "beats" if metric.has_better_end else "scores higher than"
-        yield f"In one trial, {winner} {beats} {loser} with probability {percent(chance)}."
-    if comparison.matters:
-        yield {
-            "no": "There is no difference that matters: the interval lies inside ±{:g}.",
-            "yes": "The difference matters: the interval lies beyond ±{:g}.",
-            "unsettled": "Whether it is within the margin of ±{:g} is unsettled.",
-        }[comparison.matters].format(margin)
-    if comparison.left_out:
-        yield f"Left out for want of a partner: {unpartnered([comparison])}."
 
 
 def unpartnered(comparisons: Sequence[Comparison]) -> str:

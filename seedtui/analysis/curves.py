@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seedtui.analysis.dependence import of_mean, overlap
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.groups import Flags, Floats, Integers, Sample
 from seedtui.analysis.judging import Judge
-from seedtui.analysis.kinds import kind_named
-from seedtui.analysis.kinds.base import Subject
+from seedtui.analysis.kinds import KINDS
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.matched import match_models
 from seedtui.analysis.records import Lasting
 from seedtui.analysis.result import Analysis
 from seedtui.analysis.tasks.leads import Lead
 from seedtui.analysis.tasks.overall import suites
+from seedtui.analysis.variance import of_mean
 from seedtui.data.curves import Curves
 from seedtui.data.scores import DRAW, FAILED, MODEL, SEED, STATUS
 
@@ -67,7 +66,7 @@ def bands(analysis: Analysis, task: str, metric: str, points: int = MOST_STEPS) 
     if len(layout.draws) > 1:
         sample = Sample(sample.mean, layout.cells_by_model)
     half = of_mean(
-        sample, overlap(layout.design, "seed" if analysis.one_draw else "draw")
+        sample, layout.design.overlap("seed" if analysis.one_draw else "draw")
     ).half_width
     found = {
         model: Band(model, steps, mean, mean - own_half, mean + own_half, n)
@@ -135,30 +134,20 @@ def _lasting(analysis: Analysis, layout: Layout, finding: Finding) -> Iterator[L
         start -= int(np.cumprod(clear[::-1]).sum())
         if not clear.all():
             break
-    if start < len(steps) and finding.comparison and (leader := finding.comparison.better):
-        (other,) = set(finding.models) - {leader}
-        step, end = (f"{it:,.12g}" for it in steps[[start, -1]])
-        where = " over all tasks" if finding.across == "tasks" else ""
-        unit = scores.step_name or "step"
-        when = f"from {unit} {step} to the last that all share, {end}"
-        when = f"only at the last {unit} that all share, {end}" if step == end else when
-        sentence = f"On {analysis.words(metric)}, {leader} leads {other}{where} {when}."
-        yield Lasting(
-            metric, finding.models, leader, float(steps[start]), float(steps[-1]), sentence
-        )
+    if start < len(steps) and (leader := finding.winner):
+        yield Lasting(metric, finding.models, leader, float(steps[start]), float(steps[-1]))
 
 
 def _on_one_task(analysis: Analysis, layout: Layout, finding: Finding) -> Callable[[Floats], Flags]:
     """Given all trials' values at some steps, where the interval lies on the finding's side."""
     matched = match_models(layout, finding.models, finding.metrics)
-    subject = Subject((layout.metric(finding.metrics[0]),), finding.models)
 
     def is_clear(values: Floats) -> Flags:
         sides = [values[:, layout.rows(model)] for model in finding.models]
         at_steps = matched.rescored(0, [np.where(np.isfinite(it), it, np.nan) for it in sides])
-        judge = Judge(kind_named("difference"), at_steps, [subject] * len(values), layout)
-        side = np.sign(finding.estimate or 0)
-        return np.array([side * it.mean > it.half_width for it in judge.evidence])
+        judge = Judge(KINDS["difference"], at_steps, [finding.subject] * len(values), layout)
+        found = map(judge.averaged, range(len(values)))
+        return np.array([finding.evidence.side * it.mean > it.half_width for it in found])
 
     return is_clear
 

@@ -27,13 +27,14 @@ def number(value: float | None, decimals: int, *, signed: bool = False) -> str:
     size = abs(value)
     if size == 0:
         return f"{0:.{min(decimals, _MOST_DECIMALS)}f}"
-    if size >= _LARGEST_PLAIN or (decimals > _MOST_DECIMALS and size < 1e-4):
+    if size >= _LARGEST_PLAIN or (decimals > _MOST_DECIMALS and size < 0.01):
         digits = min(max(decimals + math.floor(math.log10(size)), 3), 14)
         text = f"{size:.{digits if size < 1 else 3}e}"
     else:
         text = f"{size * _HALF_UP:.{decimals}f}"
         if float(text) == 0:
-            text = f"{size:.1g}"
+            places = -math.floor(math.log10(size))
+            text = f"{size:.{places}f}" if places <= 2 * _MOST_DECIMALS else f"{size:.0e}"
     return (MINUS if value < 0 else "+" if signed else "") + text
 
 

@@ -10,13 +10,11 @@ import pandas as pd
 from scipy import special
 
 from seedtui.analysis import printed
-from seedtui.analysis.dependence import overlap
-from seedtui.analysis.finding import Across, Finding, Interval
+from seedtui.analysis.finding import Finding
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.result import Analysis
-from seedtui.analysis.sentences import MOST_WORTH_RUNNING
-from seedtui.analysis.student import ALPHA, POWER
-from seedtui.analysis.verdicts import FEWEST_TO_SETTLE
+from seedtui.analysis.student import ALPHA, MOST_WORTH_RUNNING, POWER
+from seedtui.analysis.verdicts import FEWEST_TO_SETTLE, Across, Interval
 from seedtui.data.models import model_id
 from seedtui.data.notes import UNEQUAL_STEPS
 from seedtui.data.scores import DRAW, FAILED, MODEL, SEED, STATUS
@@ -45,6 +43,8 @@ class Decision:
     """Trials that are listed, did not crash and have no score."""
     absent: int = 0
     """How many fewer trials are listed for this model than the baseline finished."""
+    unseen_rate: float | None = None
+    """A pass is of the typical seed. A collapse this rare could have missed all n of them."""
     unequal_steps: bool = False
     """It would have passed, but the models were not trained for equally long."""
 
@@ -109,6 +109,8 @@ class _Trials:
 
     def _on_finding(self, blank: Decision, finding: Finding) -> Decision:
         blank = replace(blank, unit=finding.across, n=units_of(finding))
+        if finding.across == "seeds" and self._design.seed_ids != "folds":
+            blank = replace(blank, unseen_rate=1 - ALPHA ** (1 / blank.n))
         gain = _gain(self._report, blank)
         level = ALPHA
         if plan := self._design.plan:
@@ -117,10 +119,11 @@ class _Trials:
             if (look := plan.look_at(rival or blank.model_name, blank.task)) is None:
                 return replace(blank, more=max(min(plan.schedule) - blank.n, 1))
             level = look.level / 2
-        if finding.error and finding.degrees:
-            shared = overlap(self._design, "seed" if finding.across == "seeds" else "draw")
+        evidence = finding.evidence
+        if evidence.interval and "equal_differences" not in evidence.caveats and blank.n > 1:
+            shared = self._design.overlap("seed" if finding.across == "seeds" else "draw")
             return _on_bounds(
-                blank, gain, self._margin, finding.error, finding.degrees, shared, level
+                blank, gain, self._margin, evidence.error, evidence.degrees, shared, level
             )
         if blank.n < FEWEST_TO_SETTLE and not (blank.n > 1 and gain == 0):
             return replace(blank, more=FEWEST_TO_SETTLE - blank.n)

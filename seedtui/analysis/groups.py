@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Ids = NDArray[np.object_]
 
 ROUNDING = 1e-13
 """A difference this small, beside the numbers that it came from, is floating-point error."""

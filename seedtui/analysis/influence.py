@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from seedtui.analysis.finding import Ids
-from seedtui.analysis.groups import Flags, Floats, at
-from seedtui.analysis.kinds.base import FindingKind, Measured, Scale
+from seedtui.analysis.groups import Flags, Floats, Ids, at
+from seedtui.analysis.kinds import FindingKind, Measured
 from seedtui.analysis.matched import Matched
+from seedtui.analysis.verdicts import Scale
 
 _HALF = 0.5 + 1e-9
 _FEWEST_SEEDS = 3

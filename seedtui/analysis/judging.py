@@ -1,4 +1,4 @@
-"""Measures findings of one kind, weighs the evidence as the design asks, and gives the verdicts."""
+"""Measures findings of one kind, and gathers the evidence for each as the design asks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,20 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from seedtui.analysis import dependence, influence
-from seedtui.analysis.finding import Effects, Finding, Influence, Tally
-from seedtui.analysis.groups import ROUNDING, Flags, Floats, Groups, Sample
-from seedtui.analysis.kinds.base import FindingKind, Subject
-from seedtui.analysis.kinds.means import scatter_over_seeds
+from seedtui.analysis import influence, items, typical, variance
+from seedtui.analysis.finding import Effects, Finding, Influence, Subject
+from seedtui.analysis.groups import ROUNDING, Flags, Floats, Groups, Ids, Integers, Sample
+from seedtui.analysis.kinds import FindingKind
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.matched import Matched
-from seedtui.analysis.sentences import Writer
-from seedtui.analysis.student import ALPHA, StandardError, widened
-from seedtui.analysis.verdicts import FEWEST_SEEDS_TO_BE_CLEAR, Evidence
+from seedtui.analysis.student import ALPHA, StandardError, upper_tail, widened
+from seedtui.analysis.verdicts import FEWEST_SEEDS_TO_BE_CLEAR, Caveat, Evidence, Test
 
 
 class Judge:
-    """Measures every column of `matched` at once, and then makes a finding of each subject."""
+    """Measures every column of `matched` at once. Each column is the finding of one subject."""
 
     def __init__(
         self, kind: FindingKind, matched: Matched, subjects: Sequence[Subject], layout: Layout
@@ -32,96 +30,71 @@ class Judge:
         self._measured = kind.measure(matched)
         self._scales = [kind.scale(estimates) for estimates in self._measured.estimate]
         self._signs = np.sign(self._measured.estimate - kind.no_effect)
-        self._clear = self._clearly_on_one_side()
-        self._hangs_on, self._without = influence.seeds_that_draws_hang_on(
-            kind, matched, self._measured
+
+    def finding(self, column: int, decimals: Mapping[str, int]) -> Finding:
+        kind, subject, evidence = self._kind, self.subjects[column], self.evidence(column)
+        varies = [(side.spread[column] > 0).any() for side in self.matched.sides]
+        return Finding(
+            kind.name,
+            subject,
+            evidence,
+            self._effects(column),
+            kind.decimals or max(decimals[metric.name] for metric in subject.metrics),
+            kind.no_effect,
+            hangs_on=self._seed_it_hangs_on(column) if evidence.mean else None,
+            constant=tuple(it for it, own in zip(subject.metrics, varies, strict=False) if not own),
+        )
+
+    def evidence(self, column: int) -> Evidence:
+        evidence = self.averaged(column)
+        if evidence.n == 0:
+            return evidence
+        if self._by_seed:
+            return replace(evidence, test=self._test_across_seeds(column, evidence))
+        # Shuffling is slow, and could only make a p larger.
+        if self._kind.shuffled_p and evidence.p is not None and evidence.p < ALPHA:
+            p = self._kind.shuffled_p(self.matched, column)
+            return evidence.checked_by(Test("shuffle", p, evidence.side))
+        return evidence
+
+    def averaged(self, column: int) -> Evidence:
+        """The average and its interval, before any test but Student's."""
+        evidence = self._across_seeds(column) if self._by_seed else self._across_draws(column)
+        total, floor, overlap, _ = self._uncertainty
+        return replace(
+            evidence,
+            error=float(total.error[column]),
+            degrees=float(total.degrees[column]),
+            half_width=float(self._half_widths[column]),
+            floor=float(floor[column]),
+            overlap=float(overlap[column]),
+            caveats=(*evidence.caveats, *self._caveats(column)),
         )
 
     @cached_property
-    def evidence(self) -> list[Evidence]:
-        own, shared, others = self._over_seeds() if self._by_seed else self._over_draws()
-        rows = np.array([self._of_fixed_rows(column) for column in range(len(self.subjects))])
-        others.append(StandardError(*rows.T))
-        scatter = widened(own, *others)
-        floors = np.hypot.reduce(np.nan_to_num([shared, *(other.error for other in others)]))
-        weigh = self._across_seeds if self._by_seed else self._across_draws
-        return [
-            replace(weigh(column), error=error, degrees=degrees, half_width=half, floor=floor)
-            for column, (error, degrees, half, floor) in enumerate(
-                np.transpose([*scatter, scatter.half_width, floors]).tolist()
-            )
-        ]
-
-    def finding(
-        self,
-        column: int,
-        decimals: Mapping[str, int],
-        evidence: Evidence | None = None,
-        margin: float | None = None,
-    ) -> Finding:
-        """`evidence` takes the place of the column's own, once it has been weighed with others."""
-        kind, subject = self._kind, self.subjects[column]
-        evidence = evidence or self.evidence[column]
-        digits = kind.decimals or max(decimals[metric.name] for metric in subject.metrics)
-        effects = self._effects(column)
-        writer = Writer(kind, subject, digits, evidence, effects)
-        win = int(self.matched.better[column, 0]) if len(subject.models) == 2 else 1
-        tally = Tally(evidence.count(win), evidence.count(0), evidence.count(-win))
-        hangs_on, draw_hangs_on = self._influences(column, evidence, writer)
-        has_scatter = evidence.interval is not None
-        return Finding(
-            kind=kind.name,
-            metrics=tuple(metric.name for metric in subject.metrics),
-            models=subject.models,
-            across=evidence.across,
-            title=writer.title,
-            sentence=writer.sentence(self.matched, column),
-            verdict=evidence.verdict,
-            verdict_alone=evidence.verdict_at(evidence.p),
-            sign_changes=evidence.mixed and not (self._by_seed or subject.design.draws_are_folds),
-            estimate=evidence.estimate,
-            interval=evidence.interval,
-            p=evidence.p,
-            error=evidence.error if has_scatter else None,
-            degrees=evidence.degrees if has_scatter else None,
-            turn=writer.turn,
-            no_effect=kind.no_effect,
-            decimals=digits,
-            signs=evidence.signs,
-            tally=tally if sum(tally) else None,
-            effects=effects,
-            hangs_on=hangs_on,
-            draw_hangs_on=draw_hangs_on,
-            needed=writer.needed(margin),
-            aside=kind.aside(effects),
-            caveat=writer.caveat,
-        )
-
-    def _over_seeds(self) -> tuple[StandardError, Floats, list[StandardError]]:
-        """The average's own scatter, the part of it that is overlap, and what adds to it."""
-        scatter = scatter_over_seeds(self.matched.pooled).of_only_group
-        shared = self.matched.overlap * self.matched.pooled.n[:, 0]
-        return scatter, scatter.error * np.sqrt(shared / (1 + shared)), []
-
-    def _over_draws(self) -> tuple[StandardError, Floats, list[StandardError]]:
-        matched, layout = self.matched, self._layout
-        if self._kind.of_means and dependence.pools_trials(layout.design):
-            return self._over_seeds()
-        magnitudes = matched.magnitude if self._kind.decimals is None else np.ones(matched.n.shape)
+    def _uncertainty(self) -> variance.Uncertainty:
+        kind, matched, layout = self._kind, self.matched, self._layout
+        magnitudes = matched.magnitude if kind.decimals is None else np.ones(matched.n.shape)
         draws = Groups(np.array([len(matched.draws)]))
         effects = Sample(self._on_scale(self._measured.estimate), draws, magnitudes)
-        # The variance of rows that never change is counted by itself.
+        can_go = matched.groups.each(effects.present) & influence.can_be_left_out(kind, matched, 2)
         are_fixed = [
-            [all(layout.rescorer.has_fixed_rows(metric.name) for metric in subject.metrics)]
+            all(items.has_fixed_rows(layout, metric.name) for metric in subject.metrics)
             for subject in self.subjects
         ]
-        shared = np.where(are_fixed, 0, dependence.overlap(layout.design, "draw"))
-        own = dependence.of_mean(effects, shared).of_only_group
-        averaged = matched.groups.each(effects.present)
-        can_go = influence.can_be_left_out(self._kind, matched, fewest=2)
-        left_out = np.where(averaged & can_go, self._on_scale(self._measured.without), np.nan)
-        luck = dependence.seed_luck(left_out, matched.groups, matched.seed_codes, draws)
-        return own, (effects.sd * np.sqrt(shared))[:, 0], [luck.of_only_group]
+        return variance.of_findings(
+            layout,
+            matched,
+            effects,
+            np.where(can_go, self._on_scale(self._measured.without), np.nan),
+            StandardError(*np.array([self._of_fixed_rows(i) for i in range(len(are_fixed))]).T),
+            on_fixed_rows=np.array(are_fixed),
+            of_means=kind.of_means,
+        )
+
+    @cached_property
+    def _half_widths(self) -> Floats:
+        return self._uncertainty.total.half_width
 
     def _on_scale(self, effects: Floats) -> Floats:
         scaled = np.array([s.forward(own) for s, own in zip(self._scales, effects, strict=True)])
@@ -129,13 +102,13 @@ class Judge:
 
     def _of_fixed_rows(self, column: int) -> StandardError:
         """The error that comes of scoring every trial on the same few rows."""
-        rescorer, subject = self._layout.rescorer, self.subjects[column]
+        layout, subject = self._layout, self.subjects[column]
         scatter = StandardError(np.array(0.0), np.array(1.0))
         for metric in subject.metrics:
-            if not rescorer.has_fixed_rows(metric.name):
+            if not items.has_fixed_rows(layout, metric.name):
                 continue
             versions = [
-                rescorer.without_blocks(model, name) if name == metric.name else None
+                items.without_blocks(layout, model, name) if name == metric.name else None
                 for model, name in subject.sides
             ]
             if any(version is not None for version in versions):
@@ -143,30 +116,31 @@ class Judge:
                 effects = self._scales[column].forward(estimates)
                 usable = np.isfinite(effects[~np.isnan(effects).all(axis=1)]).all(axis=0)
                 blocks = effects[:, usable].sum(axis=1) / usable.sum()
-                scatter = widened(scatter, dependence.jackknifed(blocks))
+                scatter = widened(scatter, variance.jackknifed(blocks))
         return scatter
 
-    def _caveat(self, column: int, across: str) -> str:
-        design, rescorer = self._layout.design, self._layout.rescorer
-        if across.removesuffix("s") in design.resplit_by and design.test_share is None:
-            units = "draws" if across == "draws" else f"{design.repeat}s"
-            return f"The {units} overlap by an unknown amount, so the interval is too narrow."
-        for model, metric in self.subjects[column].sides:
-            if rescorer.has_fixed_rows(metric) and rescorer.without_blocks(model, metric) is None:
-                return "That is on these very rows: the run lacks the predictions to say more."
-        return ""
+    def _caveats(self, column: int) -> list[Caveat]:
+        layout, uncertainty = self._layout, self._uncertainty
+        applies: dict[Caveat, bool] = {
+            "assumed_share": uncertainty.overlap[column] > 0 and layout.design.test_share is None,
+            "equal_differences": uncertainty.are_equal[column],
+            "fixed_rows": any(
+                items.lacks_predictions(layout, *side) for side in self.subjects[column].sides
+            ),
+        }
+        return [caveat for caveat, does in applies.items() if does]
 
     def _across_draws(self, column: int) -> Evidence:
         estimates, scale = self._measured.estimate[column], self._scales[column]
-        signs, clear = self._signs[column], self._clear[column]
+        signs, (clear, ignores_items) = self._signs[column], self._clear
         defined = signs[~np.isnan(signs)]
         evidence = Evidence(
             "draws",
             signs,
             n=len(defined),
             of_one_sign=abs(defined.sum()) == len(defined),
-            reverses=bool((signs[clear] > 0).any() and (signs[clear] < 0).any()),
-            caveat=self._caveat(column, "draws"),
+            reverses=_are_opposed(signs[clear[column]]),
+            caveats=("items_unknown",) if column in ignores_items else (),
         )
         values = scale.forward(estimates)
         averaged = np.isfinite(values)
@@ -177,17 +151,17 @@ class Judge:
         mean = 0.0 if abs(mean) < 100 * ROUNDING else mean * unit
         estimate = estimates[averaged][0] if averaged.sum() == 1 else scale.back(np.array(mean))
         # Draws that have only a sign are outside the average, which cannot speak against most.
-        is_outvoted = np.nansum(signs[~averaged]) * mean < 0 and defined.sum() * mean <= 0
-        return replace(
-            evidence, estimate=float(estimate), scale=scale, mean=mean, is_testable=not is_outvoted
-        )
+        if np.nansum(signs[~averaged]) * mean < 0 and defined.sum() * mean <= 0:
+            evidence = evidence.noting("outvoted")
+        return replace(evidence, estimate=float(estimate), scale=scale, mean=mean)
 
     def _across_seeds(self, column: int) -> Evidence:
         matched, draw = self.matched, (column, 0)
-        first, second = matched.first, matched.second
-        estimate, n = float(self._measured.estimate[draw]), int(matched.n[draw])
-        if not np.isfinite(estimate) or max(first.n[draw], second.n[draw]) == 1:
-            return Evidence("seeds", np.zeros(0), n=0, of_one_sign=False, is_testable=False)
+        first, second = matched.sides
+        estimate = float(self._measured.estimate[draw])
+        fewer, more = sorted([int(first.n[draw]), int(second.n[draw])])
+        if not np.isfinite(estimate) or more == 1:
+            return Evidence("seeds", np.zeros(0), n=0, of_one_sign=False)
         if matched.paired[draw]:
             differences = matched.differences
             signs = np.sign(differences.values[column, differences.present[column]])
@@ -195,62 +169,93 @@ class Judge:
         else:
             signs = np.zeros(0)
             of_one_sign = first.min[draw] > second.max[draw] or first.max[draw] < second.min[draw]
-        caveat = self._caveat(column, "seeds")
-        return Evidence(
-            "seeds", signs, n, of_one_sign, estimate=estimate, mean=estimate, caveat=caveat
-        )
+        evidence = Evidence("seeds", signs, fewer, of_one_sign, estimate=estimate, mean=estimate)
+        return replace(evidence, n=more, caveats=("lone_trial",)) if fewer == 1 else evidence
 
-    def _clearly_on_one_side(self) -> Flags:
+    def _test_across_seeds(self, column: int, evidence: Evidence) -> Test | None:
+        """None where the mean decides: seeds are few, or share rows that ranks cannot count."""
+        sizes = [int(side.n[column, 0]) for side in self.matched.sides]
+        if evidence.error == 0 and evidence.mean and min(sizes) > 1:
+            return Test("no_scatter", typical.no_scatter_p(*sizes), evidence.side)
+        if evidence.floor or min(sizes) < typical.FEWEST_SEEDS or evidence.p is None:
+            return None
+        share, p = self._by_ranks
+        return typical.on_typical_seed(evidence, float(share[column]), float(p[column]))
+
+    @cached_property
+    def _by_ranks(self) -> tuple[Floats, Floats]:
+        return typical.by_ranks(self.matched, may_trade_off=len(self.subjects[0].metrics) == 2)
+
+    @cached_property
+    def _clear(self) -> tuple[Flags, set[int]]:
+        """The draws that are clearly on one side, and the reversals that items may explain."""
         if self._measured.p is None or self._layout.design.draws_are_folds:
-            return np.zeros(self._signs.shape, bool)
-        draws = np.count_nonzero(~np.isnan(self._signs), axis=-1, keepdims=True)
+            return np.zeros(self._signs.shape, bool), set()
+        levels = ALPHA / np.count_nonzero(~np.isnan(self._signs), axis=-1, keepdims=True)
         enough = (self.matched.n >= FEWEST_SEEDS_TO_BE_CLEAR) & (np.abs(self._signs) == 1)
-        clear: Flags = enough & (self._measured.p <= ALPHA / draws)
-        return clear
+        clear, ignores_items = enough & (self._measured.p <= levels), set()
+        # Reading predictions is slow, so the items are counted only where a verdict hangs on it.
+        for column in range(0 if self._by_seed else len(clear)):
+            if _are_opposed(self._signs[column, clear[column]]):
+                draws = np.flatnonzero(clear[column])
+                p = self._p_with_items(column, draws)
+                clear[column, draws[p > levels[column]]] = False
+                if not _are_opposed(self._signs[column, draws[p <= levels[column]]]):
+                    ignores_items.add(column)
+        return clear, ignores_items
+
+    def _p_with_items(self, column: int, draws: Integers) -> Floats:
+        """These draws' one-sided p, counting their items beside their seeds. NaN if unknown."""
+        p, sides = np.full(len(draws), np.nan), self.subjects[column].sides
+        if not self._kind.of_means:
+            return p
+        errors, degrees = (part[column, draws] for part in variance.of_differences(self.matched))
+        sizes = np.abs(self._measured.estimate[column, draws])
+        luck = items.luck_by_draw(self._layout, sides, self.matched.draws[draws].tolist())
+        for i, sets in enumerate(luck):
+            if all(sets):
+                seeds = StandardError(errors[i], degrees[i])
+                total = items.with_items(seeds, list(filter(None, sets)))
+                p[i] = upper_tail(sizes[i] / total.error, total.degrees)
+        return p
 
     def _effects(self, column: int) -> Effects:
-        measured = self._measured
-        nothing = np.full(len(self.matched.draws), np.nan)
+        measured, (hangs_on, without) = self._measured, self._draws_hang_on
+        estimates, nothing = measured.estimate[column], np.full(len(self.matched.draws), np.nan)
         low, high = (
             (end[column] for end in measured.interval) if measured.interval else [nothing] * 2
         )
         return Effects(
             draws=self.matched.draws,
             n=self.matched.n[column],
-            estimate=np.where(
-                np.isinf(measured.estimate[column]), np.nan, measured.estimate[column]
-            ),
+            estimate=np.where(np.isinf(estimates), np.nan, estimates),
             low=low,
             high=high,
             sign=self._signs[column],
-            clear=self._clear[column],
-            hangs_on=self._hangs_on[column],
-            without=self._without[column],
+            clear=self._clear[0][column],
+            hangs_on=hangs_on[column],
+            without=without[column],
             details={name: values[column] for name, values in measured.details.items()},
         )
 
-    def _influences(
-        self, column: int, evidence: Evidence, writer: Writer
-    ) -> tuple[Influence | None, Influence | None]:
-        estimates, without = self._measured.estimate[column], self._without[column]
-        hanging = np.flatnonzero(self._hangs_on[column] != np.array(None))
-        if evidence.side == 0:
-            whole = None
-        elif len(only := np.flatnonzero(~np.isnan(estimates))) == 1:
-            seed = self._hangs_on[column, only[0]]
-            return (None if seed is None else writer.influence(seed, without[only[0]])), None
-        else:
-            found = influence.seed_that_average_hangs_on(
-                self._kind, self.matched, self._scales[column], estimates, self._left_out[column]
-            )
-            whole = writer.influence(*found) if found else None
-        if len(hanging) == 0:
-            return whole, None
-        # An effect that is left undefined has moved by all of itself.
-        after = np.nan_to_num(without[hanging], nan=self._kind.no_effect)
-        draw = hanging[np.argmax(np.abs(estimates[hanging] - after))]
-        return whole, writer.influence_on_draw(draw, len(hanging) - 1)
+    def _seed_it_hangs_on(self, column: int) -> Influence | None:
+        estimates = self._measured.estimate[column]
+        if len(only := np.flatnonzero(~np.isnan(estimates))) == 1:
+            seed, without = (part[column, only[0]] for part in self._draws_hang_on)
+            return None if seed is None else Influence(seed, None, float(without))
+        found = influence.seed_that_average_hangs_on(
+            self._kind, self.matched, self._scales[column], estimates, self._left_out[column]
+        )
+        return Influence(found[0], None, found[1]) if found else None
+
+    @cached_property
+    def _draws_hang_on(self) -> tuple[Ids, Floats]:
+        return influence.seeds_that_draws_hang_on(self._kind, self.matched, self._measured)
 
     @cached_property
     def _left_out(self) -> Floats:
         return influence.seeds_left_out(self._kind, self.matched, self._measured)
+
+
+def _are_opposed(signs: Floats) -> bool:
+    return bool((signs > 0).any() and (signs < 0).any())

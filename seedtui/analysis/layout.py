@@ -6,27 +6,29 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from seedtui.analysis.finding import Ids
-from seedtui.analysis.groups import Floats, Groups, Integers, Sample
-from seedtui.analysis.rescoring import Rescorer
+from seedtui.analysis.groups import Floats, Groups, Ids, Integers, Sample
+from seedtui.data.choices import one_setting_fact
 from seedtui.data.roles import Metric
 from seedtui.data.scores import DRAW, MODEL, SEED, Scores
 
 
-def better_end(metric: Metric) -> float:
+def better_end(metric: Metric) -> int:
     """What to multiply a score by so that more is better."""
-    return -1.0 if metric.direction == "lower" else 1.0
+    return -1 if metric.direction == "lower" else 1
 
 
 class Layout:
     def __init__(self, trials: pd.DataFrame, scores: Scores) -> None:
+        self._trials, self._scores = trials, scores
         self.roles = roles = scores.roles
         self.design, self.arrays_on = scores.design, scores.arrays_on
         self.task_of, self.model_of = scores.task_of, scores.model_of
         self.metrics = [metric.name for metric in roles.metrics]
         self._column = {name: column for column, name in enumerate(self.metrics)}
         self.values: Floats = np.ascontiguousarray(trials[self.metrics].to_numpy(np.float64).T)
-        self.better = np.array([better_end(metric) for metric in roles.metrics]).reshape(-1, 1)
+        self.better = np.array([better_end(metric) for metric in roles.metrics], float).reshape(
+            -1, 1
+        )
 
         model_codes, model_ids = _coded(trials[MODEL])
         self.draw_codes, self.draw_ids = _coded(trials[DRAW])
@@ -40,6 +42,8 @@ class Layout:
         self.models: list[str] = self.cell_models[self.cells_by_model.starts].tolist()
         self.model_index = {model: index for index, model in enumerate(self.models)}
         self.rows_by_model = Groups.of(model_codes)
+        self.jackknives: dict[tuple[str, str], Floats | None] = {}
+        """By model and metric, what `items.without_blocks` has worked out so far."""
 
     @cached_property
     def sample(self) -> Sample:
@@ -52,8 +56,11 @@ class Layout:
         return Sample(self.sample.mean, self.cells_by_model, self.sample.magnitude)
 
     @cached_property
-    def rescorer(self) -> Rescorer:
-        return Rescorer(self)
+    def at_one_setting(self) -> "Layout | None":
+        """After `--select` on a grid: the same trials, had all seeds chosen a setting together."""
+        facts = {name: one_setting_fact(name) for name in self.metrics}
+        scores = {name: self._trials[it] for name, it in facts.items() if it in self.roles.facts}
+        return Layout(self._trials.assign(**scores), self._scores) if scores else None
 
     @cached_property
     def tasks(self) -> dict[str, list[str]]:

@@ -6,9 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seedtui.analysis.dependence import overlap
-from seedtui.analysis.finding import Ids
-from seedtui.analysis.groups import Flags, Floats, Groups, Integers, Sample, minus
+from seedtui.analysis.groups import Flags, Floats, Groups, Ids, Integers, Sample, minus
 from seedtui.analysis.layout import Layout
 
 FEWEST_PAIRS = 3
@@ -38,6 +36,10 @@ class Matched:
     def groups(self) -> Groups:
         return self.first.groups
 
+    @property
+    def sides(self) -> tuple[Sample, Sample]:
+        return self.first, self.second
+
     @cached_property
     def magnitudes(self) -> Floats:
         """Of each row's scores."""
@@ -65,8 +67,10 @@ class Matched:
     @cached_property
     def pooled(self) -> "Matched":
         """With all trials as the seeds of one draw."""
+        if len(self.draws) == 1:
+            return self
         whole = Groups(np.array([self.groups.rows]))
-        first, second = (Sample(side.values, whole) for side in (self.first, self.second))
+        first, second = (Sample(side.values, whole) for side in self.sides)
         return replace(self, first=first, second=second, draws=self.draws[:1])
 
     def rescored(self, column: int, versions: Sequence[Floats | None]) -> "Matched":
@@ -139,5 +143,5 @@ def _matched(
         seed_codes=codes,
         unmatched=alone,
         places=places,
-        overlap=overlap(layout.design, "seed"),
+        overlap=layout.design.overlap("seed"),
     )

@@ -6,9 +6,9 @@ import pandas as pd
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.matched import match_metrics, match_models
-from seedtui.analysis.pinned import place_seed
 from seedtui.analysis.records import Pinned, Rows
 from seedtui.analysis.result import Analysis
+from seedtui.analysis.summaries import place_seed
 from seedtui.data.ids import NO_ID
 from seedtui.data.scores import DRAW, MODEL, SEED
 

@@ -33,7 +33,7 @@ class Options:
 
     pairing: Pairing | None = None
     test_share: float | None = None
-    """These two correct the design."""
+    """These two correct the design. A share of 0 says that no two trials share their data."""
 
     without_seeds: frozenset[str] = frozenset()
     without_draws: frozenset[str] = frozenset()
@@ -50,10 +50,10 @@ class Options:
             )
         if self.pairing not in (None, *get_args(Pairing)):
             raise SeedtuiError(f"--pairing is paired or unpaired, not {self.pairing!r}.")
-        if self.test_share is not None and not 0 < self.test_share < 1:
+        if self.test_share is not None and not 0 <= self.test_share < 1:
             raise SeedtuiError(
                 f"--test-share must lie between 0 and 1, not at {self.test_share:g}. "
-                "For five folds it is 0.2."
+                "For five folds it is 0.2, and for draws of fresh data 0."
             )
 
     @property
@@ -80,7 +80,9 @@ class Options:
         design, table = scores.design, scores.table
         if self.pairing:
             design = replace(design, pairing=self.pairing)
-        if self.test_share:
+        if self.test_share == 0:
+            design = replace(design, resplit_by=(), test_share=None)
+        elif self.test_share:
             axes = design.resplit_by or (("draw",) if len(scores.draws) > 1 else ("seed",))
             design = replace(design, resplit_by=axes, test_share=self.test_share)
         elif design.splitter and {TEST_ROWS, TRAIN_ROWS} <= set(scores.roles.facts):

@@ -1,6 +1,7 @@
 """The two passes that make an Analysis."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,29 +9,27 @@ import pandas as pd
 
 from seedtui.analysis.cautions import cautions, no_better_than_guessing
 from seedtui.analysis.comparisons import compare_models
-from seedtui.analysis.dependence import corrections
-from seedtui.analysis.headline import headline, leading_metrics, leading_pairs
+from seedtui.analysis.finding import Finding
 from seedtui.analysis.layout import Layout
-from seedtui.analysis.metric_pairs import (
-    MOST_MODELS,
-    all_pairs,
-    by_chance,
-    find_in_model,
-    flagged_first,
-)
+from seedtui.analysis.metric_pairs import MOST_MODELS, all_pairs, find_in_model
+from seedtui.analysis.multiplicity import among_claims
 from seedtui.analysis.options import Options
-from seedtui.analysis.pinned import place_seed
 from seedtui.analysis.printed import with_printed
 from seedtui.analysis.ranking import best_first, rank_models
 from seedtui.analysis.records import Counts, Pinned, Rows
 from seedtui.analysis.remarks import remarks
 from seedtui.analysis.result import PARTS, Analysis, Part
+from seedtui.analysis.splits import describe_splits
 from seedtui.analysis.stopping import kept_to_plan, plan_notes
-from seedtui.analysis.summaries import decimals_of, summarise, summarise_over_draws
+from seedtui.analysis.summaries import decimals_of, place_seed, summarise, summarise_over_draws
 from seedtui.analysis.tasks.overall import over_tasks, suites
 from seedtui.analysis.unequal_terms import unequal_terms
 from seedtui.data.notes import remark
+from seedtui.data.roles import Pair, Roles
 from seedtui.data.scores import FAILED, FINISHED, MISSING, STATUS, Scores
+
+FEW = 6
+"""Up to this many metrics or pairs keep the order that they came in."""
 
 
 @np.errstate(all="ignore")
@@ -49,23 +48,23 @@ def analyse(scores: Scores, options: Options | None = None) -> Analysis:
     models = best_first(layout, rankings)
 
     own = [f for model in models[:MOST_MODELS] for f in find_in_model(layout, model, decimals)]
-    pairs = leading_pairs(scores.roles, own)
+    pairs = _leading_pairs(scores.roles, own)
     place = {
         (p.held_out, p.shifted): i
         for i, p in enumerate(dict.fromkeys([*pairs, *all_pairs(layout)]))
     }
     own.sort(key=lambda finding: place[finding.metrics[0], finding.metrics[1]])
     differences = compare_models(layout, models, rankings, decimals, options)
-    differences = kept_to_plan(differences, trials, scores, decimals, options.margin)
+    differences = kept_to_plan(differences, trials, scores, decimals)
     metrics_over_tasks = list(suites(layout, scores))
     benchmark = tuple(over_tasks(it, options) for it in metrics_over_tasks if len(it.tasks) > 1)
     leads = [finding for metric in benchmark for finding in metric.findings]
-    findings = flagged_first([*leads, *differences, *own])
+    findings = (*leads, *differences, *own)
 
     seed = options.pinned or scores.roles.pinned
     pinned = Rows(Pinned) if seed is None else place_seed(layout, scores.table, seed)
     overall = summarise_over_draws(layout)
-    metrics = leading_metrics(layout, pairs)
+    metrics = _leading_metrics(layout, pairs)
     notes = [
         *scores.notes,
         *plan_notes(scores),
@@ -87,20 +86,18 @@ def analyse(scores: Scores, options: Options | None = None) -> Analysis:
         metrics=metrics,
         pairs=pairs,
         decimals=decimals,
-        headline=headline(layout, overall, models, metrics, pairs, decimals),
         findings=findings,
         summaries=summarise(layout, options.interval),
         overall=overall,
         rankings=rankings,
         pinned_seed=seed,
         pinned=pinned,
-        chance=by_chance(findings, scores.task_of),
         cautions=tuple(note for note in notes if note.severity == "caution"),
         notes=tuple(note for note in notes if note.severity == "remark"),
         over_tasks=benchmark,
-        corrections=tuple(corrections(layout, findings)),
+        counts_fixed_rows=any(it is not None for it in layout.jackknives.values()),
     )
-    return with_printed(analysis) if scores.printed else analysis
+    return with_printed(analysis) if scores.printed else _weighed_together(analysis)
 
 
 def _described_only(
@@ -117,14 +114,12 @@ def _described_only(
         metrics=tuple(layout.metrics),
         pairs=(),
         decimals=decimals_of(layout),
-        headline=scores.doubts[0].question,
         findings=(),
         summaries=summarise(layout, options.interval),
         overall=summarise_over_draws(layout),
         rankings=(),
         pinned_seed=None,
         pinned=Rows(Pinned),
-        chance=None,
         cautions=tuple(note for note in scores.notes if note.severity == "caution"),
         notes=tuple(note for note in scores.notes if note.severity == "remark"),
     )
@@ -146,11 +141,61 @@ def refine(analysis: Analysis, parts: Iterable[Part] = PARTS) -> Analysis:
 
         analysis = with_disagreement(analysis)
     if "splits" in wanted and analysis.scores.design.splitter:
-        from seedtui.analysis.splits import describe_splits
-
         table = analysis.options.kept(analysis.scores, analysis.scores.table)
         analysis = replace(analysis, splits=describe_splits(replace(analysis.scores, table=table)))
     return replace(analysis, refined=analysis.refined | wanted)
+
+
+def _weighed_together(analysis: Analysis) -> Analysis:
+    """With each finding's level, and with changes of sign and then reversals first."""
+    leading = {*analysis.leading_metrics, *analysis.leading_reliance}
+    has_rivals = any(finding.comparison for finding in analysis.findings)
+    is_benchmark = any(finding.across == "tasks" for finding in analysis.findings)
+
+    def opens(finding: Finding) -> bool:
+        if is_benchmark:
+            return finding.across == "tasks" and finding.metrics == analysis.metrics[:1]
+        if has_rivals:
+            return finding.comparison is not None and set(finding.metrics) <= leading
+        # Of many pairs the widest leads, and a pair that was picked so cannot stand apart.
+        return set(finding.metrics) <= leading and len(analysis.pairs) <= FEW
+
+    def urgency(finding: Finding) -> tuple[bool, bool, bool]:
+        verdict = finding.verdict
+        return not finding.sign_changes, verdict != "reverses", verdict == "undefined"
+
+    weighed = dict(zip(analysis.findings, among_claims(analysis.findings, opens), strict=True))
+    return replace(
+        analysis,
+        findings=tuple(sorted(weighed.values(), key=urgency)),
+        over_tasks=tuple(
+            replace(it, findings=tuple(weighed[lead] for lead in it.findings))
+            for it in analysis.over_tasks
+        ),
+    )
+
+
+def _leading_pairs(roles: Roles, findings: Sequence[Finding]) -> tuple[Pair, ...]:
+    if len(roles.pairs) <= FEW:
+        return roles.pairs
+    widest: dict[tuple[str, ...], float] = {}
+    for finding in findings:
+        if finding.kind == "spread_ratio" and finding.verdict != "undefined":
+            without_number = math.inf if np.nansum(finding.signs) > 0 else 0.0
+            ratio = without_number if finding.estimate is None else finding.estimate
+            widest[finding.metrics] = max(ratio, widest.get(finding.metrics, 0))
+    return tuple(sorted(roles.pairs, key=lambda p: -widest.get((p.held_out, p.shifted), -1)))
+
+
+def _leading_metrics(layout: Layout, pairs: Sequence[Pair]) -> tuple[str, ...]:
+    if len(layout.metrics) <= FEW or layout.design.splitter:
+        return tuple(layout.metrics)
+    # Shares are compared by their spread, and scores in other units by their relative spread.
+    sample = layout.sample
+    width = np.fmax.reduce(sample.spread / np.maximum(sample.magnitude, 1), axis=-1, initial=-1)
+    by_width = [layout.metrics[column] for column in np.argsort(-width, kind="stable")]
+    held_out = [pair.held_out for pair in pairs[:1]]
+    return tuple(dict.fromkeys([layout.metrics[0], *held_out, *by_width]))
 
 
 def _counts(trials: pd.DataFrame, layout: Layout) -> Counts:

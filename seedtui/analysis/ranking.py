@@ -43,7 +43,9 @@ def _ranking(layout: Layout, task: str, column: int, models: Integers) -> Rankin
         Placing(layout.models[models[i]], rank, float(means[i]), float(first[i]) if among else None)
         for i, rank in zip(order.tolist(), ranks.tolist(), strict=True)
     )
-    return Ranking(task, layout.metrics[column], tuple(places), among, shared_draws)
+    sizes = (layout.draw_means if len(layout.draws) > 1 else layout.sample).n[column]
+    leader = next((layout.models[i] for i in models[order] if sizes[i] > 1), None)
+    return Ranking(task, layout.metrics[column], tuple(places), among, shared_draws, leader)
 
 
 def _means_on_equal_terms(

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis.finding import Interval
 from seedtui.analysis.options import Method
+from seedtui.analysis.rounding import Fault, Support
+from seedtui.analysis.verdicts import Interval
 
 
 class _Dataclass(Protocol):
@@ -155,6 +156,8 @@ class Ranking:
     """What `first` counts. Models without shared seeds meet in picks of one trial each."""
     shared_draws: int | None = None
     """If some model lacks a draw, how many all have. The means are then over those."""
+    leader: str | None = None
+    """The first that has several seeds or draws. One lucky trial is no leader."""
 
 
 @dataclass(frozen=True)
@@ -166,7 +169,6 @@ class Lasting:
     leader: str
     step: float
     last_step: float
-    sentence: str
 
 
 @dataclass(frozen=True)
@@ -191,9 +193,8 @@ class Chance:
 
     findings: int
     settled: float
-    """How many would be expected to get `holds` or `on_average`."""
+    """About how many claims would be expected to get `holds` or `on_average`."""
     sign_changes: float
-    sentence: str
 
 
 @dataclass(frozen=True)
@@ -225,3 +226,30 @@ class Disagreement:
     """Of the seeds' majority vote. A tied vote counts as half right."""
     joint_interval: Interval
     """For the mean accuracy, resampling seeds and rows together."""
+
+
+@dataclass(frozen=True)
+class PrintedLead:
+    task: str
+    metric: str
+    model: str
+    rival: str
+    by: float
+    """Negative where the model is behind, as it may be with a baseline or in bold."""
+    support: Support | None
+
+
+@dataclass(frozen=True)
+class Impossible:
+    model: str
+    metric: str
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class Review:
+    leads: tuple[PrintedLead, ...]
+    """The best model's over the rival that it beats least surely, or each over the baseline."""
+    bold: tuple[PrintedLead, ...]
+    """Each bold entry's over the next that is not bold, or over a leader that is not."""
+    impossible: tuple[Impossible, ...]

@@ -10,8 +10,10 @@ from seedtui.analysis.digits import percent
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.metric_pairs import MOST_MODELS
+from seedtui.analysis.multiplicity import MOST_FOR_ALL_PAIRS, MOST_RIVALS
 from seedtui.analysis.options import Options
 from seedtui.analysis.student import ALPHA
+from seedtui.data.design import ASSUMED_TEST_SHARE, Axis
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.scores import FAILED, MISSING, MODEL, SEED, STATUS
 from seedtui.wording import counted, listed
@@ -22,6 +24,7 @@ def remarks(
 ) -> Iterator[Note]:
     compared = [finding.comparison for finding in findings if finding.comparison]
     yield from _guesses(layout, findings)
+    yield from _assumed_share(layout)
     if options.what_if:
         yield remark("what_if", f"What if: computed {options.what_if}.")
     if seeds := comparisons.unpartnered(compared):
@@ -34,40 +37,29 @@ def remarks(
     yield from _limits(layout, options)
     if options.margin and compared:
         yield from _reach_of_margin(layout)
-    if layout.design.seed_ids != "folds":
-        yield from _unseen_collapses(trials)
+    if layout.design.seed_ids != "folds" and (trials[STATUS] == FAILED).any():
+        yield from _rate_of_failure(trials)
 
 
 def failure_rate(failed: int, n: int) -> tuple[float, float]:
-    """Clopper and Pearson's interval. With no failure, its bound is one-sided."""
-    if failed == 0:
-        return 0.0, 1 - ALPHA ** (1 / n)
+    """Clopper and Pearson's interval."""
     high = special.betaincinv(failed + 1, n - failed, 1 - ALPHA / 2) if failed < n else 1
     return float(special.betaincinv(failed, n - failed + 1, ALPHA / 2)), float(high)
 
 
-def _unseen_collapses(trials: pd.DataFrame) -> Iterator[Note]:
-    """What is true whatever the shape of the scores, for the model that it is worst for."""
+def _rate_of_failure(trials: pd.DataFrame) -> Iterator[Note]:
+    """Of the model whose seeds failed most often."""
     tried = trials[[MODEL, SEED]].assign(failed=trials[STATUS] == FAILED)[trials[STATUS] != MISSING]
     seeds = tried.groupby([MODEL, SEED], observed=True)["failed"].any()
-    models = seeds.groupby(level=MODEL, observed=True).agg(["sum", "size"])
-    models = models[models["size"] - models["sum"] > 1]
-    if models.empty:
-        return
-    worst = models.assign(rate=-models["sum"] / models["size"]).sort_values(["rate", "size"])
+    models = seeds.groupby(level=MODEL, observed=True).agg(["sum", "size", "mean"])
+    worst = models.sort_values("mean", ascending=False, kind="stable")
     failed, n = int(worst["sum"].iloc[0]), int(worst["size"].iloc[0])
-    low, high = failure_rate(failed, n)
-    if failed:
-        of_model = f" of {worst.index[0]}" * (len(models) > 1)
-        rate = f"{failed:,} of {n:,} seeds{of_model} failed: the rate could be {percent(low)} to"
-    else:
-        rate = f"A collapse that {counted(n, 'seed')} missed could still have a rate of"
-    inside = percent((n - failed - 1) / (n - failed + 1))
-    yield remark(
-        "unseen_collapses",
-        f"{rate} {percent(high)}. The next seed to finish falls inside the range seen with "
-        f"probability at least {inside}.",
+    low, high = map(percent, failure_rate(failed, n))
+    of_model = f" of {worst.index[0]}" if len(models) > 1 else ""
+    text = (
+        f"{failed:,} of {counted(n, 'seed')}{of_model} failed: the rate could be {low} to {high}."
     )
+    yield remark("failure_rate", text)
 
 
 def _why_unpaired(layout: Layout) -> Iterator[Note]:
@@ -83,6 +75,18 @@ def _why_unpaired(layout: Layout) -> Iterator[Note]:
             "unpaired",
             "No seed was recorded, so the models' runs are not paired. If they share their seeds "
             "in order, add --pairing paired.",
+        )
+
+
+def _assumed_share(layout: Layout) -> Iterator[Note]:
+    design = layout.design
+    axis: Axis = "draw" if len(layout.draws) > 1 else "seed"
+    if axis in design.resplit_by and design.test_share is None:
+        yield remark(
+            "assumed_share",
+            f"The {'draw' if axis == 'draw' else design.repeat}s are taken for splits of one data "
+            f"set that test on {percent(ASSUMED_TEST_SHARE)} of it. Give the share with "
+            "--test-share, or 0 if each has fresh data.",
         )
 
 
@@ -122,9 +126,9 @@ def _limits(layout: Layout, options: Options) -> Iterator[Note]:
                 f"The baseline meets only the first {comparisons.MOST_FOR_BASELINE} models. "
                 "Holm's p allows for them all.",
             )
-    elif most > comparisons.MOST_FOR_ALL_PAIRS and layout.cells.rows > len(layout.models):
+    elif most > MOST_FOR_ALL_PAIRS and layout.cells.rows > len(layout.models):
         yield remark(
             "many_rivals",
-            f"With more than {comparisons.MOST_FOR_ALL_PAIRS} models, only the leader is compared, "
-            f"with up to {comparisons.MOST_RIVALS} others. Holm's p allows for every pair.",
+            f"With more than {MOST_FOR_ALL_PAIRS} models, only the leader is compared, "
+            f"with up to {MOST_RIVALS} others. Its p allows for every pair.",
         )

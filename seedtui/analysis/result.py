@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from functools import cached_property
+from typing import Literal, get_args
 
+import numpy as np
 import pandas as pd
 
 from seedtui.analysis.finding import Finding
@@ -16,21 +18,21 @@ from seedtui.analysis.records import (
     Overall,
     Pinned,
     Ranking,
+    Review,
     Rows,
     Summary,
 )
+from seedtui.analysis.splits import Splits
+from seedtui.analysis.student import ALPHA
 from seedtui.analysis.tasks.aggregates import Aggregate
 from seedtui.analysis.tasks.overall import OverTasks
 from seedtui.data.notes import Note
 from seedtui.data.roles import Pair
 from seedtui.data.scores import Scores
 
-if TYPE_CHECKING:
-    from seedtui.analysis.printed import Review
-    from seedtui.analysis.splits import Splits
-
 Part = Literal["intervals", "curves", "disagreement", "splits"]
 PARTS: tuple[Part, ...] = get_args(Part)
+_MANY_FINDINGS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,6 @@ class Analysis:
     decimals: Mapping[str, int]
     """How many to print for each metric."""
 
-    headline: str
     findings: tuple[Finding, ...]
     """Those whose sign changes come first, and the undefined last."""
     summaries: Rows[Summary]
@@ -61,31 +62,69 @@ class Analysis:
     rankings: tuple[Ranking, ...]
     pinned_seed: str | None
     pinned: Rows[Pinned]
-    chance: Chance | None
 
     cautions: tuple[Note, ...]
     """Reasons to trust the numbers less."""
     notes: tuple[Note, ...]
     """What was assumed, skipped or left out."""
 
-    corrections: tuple[str, ...] = ()
-    """What intervals and verdicts allow for, as phrases for the methods sentence."""
+    counts_fixed_rows: bool = False
+    """Intervals count the luck of test rows that every trial shares."""
 
     over_tasks: tuple[OverTasks, ...] = ()
     """With several tasks, for each of the leading metrics."""
 
-    printed: "Review | None" = None
+    printed: Review | None = None
     """Where the scores are a paper's summaries, and there are no trials."""
 
     refined: frozenset[Part] = frozenset()
     """The parts that the second pass has added."""
     lasting: tuple[Lasting, ...] = ()
     disagreement: tuple[Disagreement, ...] = ()
-    splits: "Splits | None" = None
+    splits: Splits | None = None
 
     @property
     def aggregates(self) -> tuple[Aggregate, ...]:
         return tuple(found for metric in self.over_tasks for found in metric.aggregates)
+
+    @cached_property
+    def leading_pair(self) -> Pair | None:
+        """The one that the leading metric is in, or else the first."""
+        own = (it for it in self.pairs if {it.held_out, it.shifted} & set(self.metrics[:1]))
+        return next(own, self.pairs[0] if self.pairs else None)
+
+    @cached_property
+    def leading_metrics(self) -> tuple[str, ...]:
+        pair = self.leading_pair
+        both = (pair.held_out, pair.shifted) if pair else ()
+        return tuple(dict.fromkeys([*self.metrics[:1], *both]))
+
+    @cached_property
+    def leading_reliance(self) -> list[str]:
+        """Of the input that the first model leans on most, if any was flipped."""
+
+        def size(metric: str) -> float:
+            rows = (self.overall.get(model, metric) for model in self.models[:1])
+            return next((row.mean or 0 for row in rows if row), 0)
+
+        return sorted(self.scores.roles.reliance, key=size, reverse=True)[:1]
+
+    @cached_property
+    def contests(self) -> dict[tuple[str, str], list[Finding]]:
+        """The differences between models on each task and metric."""
+        found: dict[tuple[str, str], list[Finding]] = {}
+        for it in self.findings:
+            if it.comparison and it.across != "tasks":
+                found.setdefault((self.scores.task_of[it.models[0]], it.metrics[0]), []).append(it)
+        return found
+
+    @property
+    def chance(self) -> Chance | None:
+        tested = [finding for finding in self.findings if finding.p is not None]
+        if len(tested) < _MANY_FINDINGS or self.printed:
+            return None
+        signs = (np.count_nonzero(np.abs(it.signs) == 1) for it in tested if it.across != "seeds")
+        return Chance(len(tested), ALPHA, float(sum(1 - 0.5 ** (n - 1) for n in signs if n)))
 
     @property
     def flags(self) -> int:

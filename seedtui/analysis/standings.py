@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from seedtui.analysis.dependence import pools_trials
-from seedtui.analysis.finding import Finding, Mark
+from seedtui.analysis.finding import Finding, Mark, findings_against, marks_of
 from seedtui.analysis.result import Analysis
 from seedtui.data.scores import MODEL
 
@@ -19,7 +18,7 @@ class Standing:
     mean: float
     sd: float | None
     mark: Mark | None
-    """None for a lone model, for one with a single trial, and for one that was not compared."""
+    """None for a lone model, and for one that was not compared."""
     finding: Finding | None
     """Against the best or the baseline."""
 
@@ -40,33 +39,28 @@ def standings(analysis: Analysis, task: str, metric: str) -> Standings:
     order = [place.model for place in ranking.places] if ranking else list(figures)
     if analysis.options.baseline is None:
         own_mark: Mark = "best"
-        # One lucky trial is no leader: it cannot be compared with anything.
-        repeated = (model for model in order if figures[model][0] > 1)
-        reference = next(repeated, None) if ranking else None
+        reference = ranking.leader if ranking else None
     else:
         own_mark = "baseline"
         named = (m for m in order if scores.model_of[m].name == analysis.options.baseline)
         reference = next(named, None)
-    against = {
-        model: finding
-        for finding in analysis.findings
-        if finding.comparison and finding.metrics == (metric,) and reference in finding.models
-        for model in finding.models
-        if model != reference and finding.across != "tasks"
-    }
-    found = []
-    for model in order:
-        (n, mean, sd), finding = figures[model], against.get(model)
-        mark = finding.mark_of(model) if finding and n > 1 else None
-        mark = own_mark if model == reference else mark
-        found.append(Standing(model, n, mean, None if math.isnan(sd) else sd, mark, finding))
+    contest = analysis.contests.get((task, metric), [])
+    against = findings_against(reference, contest)
+    marks = marks_of(order, against) | {reference: own_mark} if reference else {}
+    found = [
+        Standing(
+            model, n, mean, None if math.isnan(sd) else sd, marks.get(model), against.get(model)
+        )
+        for model in order
+        for n, mean, sd in [figures[model]]
+    ]
     return Standings(_unit(analysis), reference, tuple(found))
 
 
 def _unit(analysis: Analysis) -> Unit:
     if analysis.one_draw:
         return "seeds"
-    return "trials" if pools_trials(analysis.scores.design) else "draws"
+    return "trials" if analysis.scores.design.pools_trials else "draws"
 
 
 def _figures(analysis: Analysis, task: str, metric: str) -> dict[str, tuple[int, float, float]]:

@@ -9,17 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from seedtui.analysis.comparisons import (
-    PairJudge,
-    in_leading_unit,
-    matters,
-)
+from seedtui.analysis.comparisons import PairJudge
 from seedtui.analysis.digits import percent
-from seedtui.analysis.finding import Finding
+from seedtui.analysis.finding import Finding, matters
 from seedtui.analysis.groups import ROUNDING, Floats
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.student import ALPHA
-from seedtui.analysis.verdicts import FEWEST_TO_SETTLE, Evidence
+from seedtui.analysis.typical import no_scatter_p
+from seedtui.analysis.verdicts import FEWEST_TO_SETTLE, Evidence, Test
 from seedtui.data.notes import Note, remark
 from seedtui.data.plan import Decision, Look, Plan
 from seedtui.data.scores import MODEL, SEED, Scores
@@ -60,10 +57,15 @@ def _decide(rival: Floats, baseline: Floats, level: float, plan: Plan) -> Decisi
     both = np.isfinite(rival) & np.isfinite(baseline)
     n, unit = int(both.sum()), np.abs([rival[both], baseline[both]]).max(initial=0.0) or 1.0
     differences = rival[both] / unit - baseline[both] / unit
-    if n < FEWEST_TO_SETTLE or np.ptp(differences) <= ROUNDING:  # No scatter is no evidence.
+    if n < FEWEST_TO_SETTLE or np.abs(differences).max() <= ROUNDING:
         return "unsettled"
     mean = float(differences.mean()) * unit
-    half = _half_width(float(differences.std(ddof=1)) * unit / math.sqrt(n), n - 1, level)
+    sd, degrees = float(differences.std(ddof=1)), n - 1
+    if np.ptp(differences) <= ROUNDING:  # As in a report, equal differences get Welch's test.
+        if np.ptp(rival[both] / unit) <= ROUNDING:
+            return "differs" if no_scatter_p(n, n) < level else "unsettled"
+        sd, degrees = math.sqrt(2) * float((rival[both] / unit).std(ddof=1)), 2 * degrees
+    half = _half_width(sd * unit / math.sqrt(n), degrees, level)
     if plan.margin and matters((mean - half, mean + half), plan.margin) == "no":
         return "inside_margin"
     return "differs" if abs(mean) > half else "unsettled"
@@ -78,7 +80,6 @@ def kept_to_plan(
     trials: pd.DataFrame,
     scores: Scores,
     decimals: Mapping[str, int],
-    margin: float | None,
 ) -> list[Finding]:
     """Each difference from the plan's baseline, on the seeds and at the level of its look."""
     plan = scores.design.plan
@@ -101,51 +102,27 @@ def kept_to_plan(
             layouts[finding.models] = Layout(trials[kept], scores)
         layout = layouts[finding.models]
         if len(layout.models) < 2:  # A what-if has left none of the look's seeds.
-            return replace(finding, verdict="unsettled", verdict_alone="unsettled")
-        own_margin = margin if finding.metrics[0] in in_leading_unit(layout) else None
-        return _at_look(finding, layout, plan, look, decimals, own_margin)
+            look = None
+        else:
+            judge = PairJudge(layout, finding.models, finding.metrics, has_baseline=True)
+            finding = judge.finding(0, decimals, finding.margin)
+        evidence = _at_look(finding.evidence, look)
+        return replace(finding, evidence=evidence, look=look, holm_p=evidence.deciding_p)
 
     return list(map(planned, differences))
 
 
-def _at_look(
-    ordinary: Finding,
-    layout: Layout,
-    plan: Plan,
-    look: Look | None,
-    decimals: Mapping[str, int],
-    margin: float | None,
-) -> Finding:
-    judge = PairJudge(layout, ordinary.models, ordinary.metrics, has_baseline=True)
-    (evidence,) = judge.evidence
-    evidence = _at_level(evidence, look.level if look else None)
-    finding = judge.finding(0, decimals, evidence, margin)
+def _at_look(evidence: Evidence, look: Look | None) -> Evidence:
+    """The looks were planned for the mean, so no test of a typical seed decides here."""
     if look is None:
-        caveat = f"Nothing is decided before the first look, at {min(plan.schedule)} seeds."
-    elif evidence.interval is None:
-        caveat = finding.caveat
-    else:
-        confidence = f"{100 * (1 - look.level):.4g}%"
-        caveat = f"That is the {confidence} interval of the look planned at {look.seeds} seeds."
-    ran_out = look is not None and look.seeds == len(plan.seeds) and look.decision == "unsettled"
-    return replace(
-        finding,
-        verdict_alone=finding.verdict,
-        sentence=f"{finding.sentence.removesuffix(finding.caveat).rstrip()} {caveat}".rstrip(),
-        caveat=caveat,
-        needed=finding.needed if ran_out else None,
-    )
-
-
-def _at_level(evidence: Evidence, level: float | None) -> Evidence:
-    if evidence.p is None:
+        return replace(evidence, half_width=math.nan, test=None).noting("before_first_look")
+    p = evidence.deciding_p if evidence.p is None else evidence.p
+    if p is None:
         return evidence
-    if level is None:
-        return replace(evidence, half_width=math.nan)
     return replace(
         evidence,
-        half_width=_half_width(evidence.error, evidence.degrees, level),
-        holm_p=min(evidence.p * ALPHA / level, 1.0),
+        half_width=_half_width(evidence.error, evidence.degrees, look.level) or math.nan,
+        test=Test("look", min(p * ALPHA / look.level, 1.0), int(np.sign(evidence.mean))),
     )
 
 

@@ -11,6 +11,8 @@ from seedtui.analysis.groups import Floats
 
 ALPHA = 0.05
 POWER = 0.8
+MOST_WORTH_RUNNING = 2_000
+"""Seeds or draws. A question that needs more has no practical answer."""
 NORMAL_QUANTILE = float(special.ndtri(1 - ALPHA / 2))
 
 

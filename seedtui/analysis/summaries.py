@@ -1,24 +1,27 @@
-"""Each metric in each draw, and over the draws."""
+"""Each metric in each draw and over the draws, and where one seed falls among the others."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
-from seedtui.analysis.dependence import jackknifed, of_mean, overlap, pools_trials, seed_luck
 from seedtui.analysis.digits import decimals_for
-from seedtui.analysis.groups import DWARFS, Flags, Floats, Sample, at, snapped
+from seedtui.analysis.groups import DWARFS, Flags, Floats, Sample, at, minus, snapped
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.options import Method
-from seedtui.analysis.records import Overall, Rows, Summary
-from seedtui.analysis.student import StandardError, widened
+from seedtui.analysis.records import Overall, Pinned, Rows, Summary
+from seedtui.analysis.variance import of_mean, of_model_means
+from seedtui.data.scores import DRAW, MODEL, SEED
 
 FEWEST_FOR_STUDENTISED = 10
 MOST_FOR_STUDENTISED = 10_000
 """Beyond this the bootstrap takes seconds to agree with Student's t."""
 _SUMS_OVERFLOW = 1e300
+_FEWEST_TO_BE_POSITIVE = 10
+"""With this many scores and none below 0, a metric is taken never to be."""
 
 
 def wants_bootstrap(sample: Sample, method: Method) -> Flags:
@@ -32,8 +35,14 @@ def wants_bootstrap(sample: Sample, method: Method) -> Flags:
 
 
 def t_interval(layout: Layout) -> tuple[Floats, Floats]:
-    half = of_mean(layout.sample, overlap(layout.design, "seed")).half_width
-    return layout.sample.mean - half, layout.sample.mean + half
+    half = of_mean(layout.sample, layout.design.overlap("seed")).half_width
+    return _around(layout, layout.sample.mean, half)
+
+
+def within_bounds(layout: Layout, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Intervals for means, as (metrics, groups), cut to what each metric can be."""
+    least, most = _bounds(layout)
+    return np.maximum(low, least), np.minimum(high, most)
 
 
 def summarise(layout: Layout, method: Method) -> Rows[Summary]:
@@ -64,8 +73,7 @@ def summarise(layout: Layout, method: Method) -> Rows[Summary]:
 
 def summarise_over_draws(layout: Layout) -> Rows[Overall]:
     sample, means, models = layout.sample, layout.draw_means, layout.cells_by_model
-    half = _scatter_over_draws(layout).half_width
-    low, high = means.mean - half, means.mean + half
+    low, high = _around(layout, means.mean, of_model_means(layout).half_width)
     widest = models.max(sample.spread)
     # Spreads that differ by floating-point error tie, and the first such draw is named.
     shortfall = snapped(models.each(widest) - sample.spread, sample.magnitude)
@@ -113,23 +121,31 @@ def by_row(metrics: Sequence[str], columns: Mapping[str, NDArray[Any]]) -> dict[
     return {name: np.broadcast_to(values, shape).T.ravel() for name, values in columns.items()}
 
 
-def _scatter_over_draws(layout: Layout) -> StandardError:
-    """Of each model's mean, which allows for what its draws have in common as a finding does."""
-    design, sample, rescorer = layout.design, layout.sample, layout.rescorer
-    if len(layout.draws) <= 1:
-        return of_mean(layout.draw_means, 0)
-    if pools_trials(design):
-        return of_mean(Sample(layout.values, layout.rows_by_model), overlap(design, "seed"))
-    are_fixed = np.array([rescorer.has_fixed_rows(name) for name in layout.metrics], bool)
-    own = of_mean(layout.draw_means, np.where(are_fixed, 0, overlap(design, "draw"))[:, None])
-    left_out = np.where(sample.present, sample.mean_of_others, np.nan)
-    luck = seed_luck(left_out, layout.cells, layout.seed_codes, layout.cells_by_model)
-    of_rows = np.zeros((2, *own.error.shape))
-    for column, (index, model) in product(np.flatnonzero(are_fixed), enumerate(layout.models)):
-        if (blocks := rescorer.without_blocks(model, layout.metrics[column])) is not None:
-            means = np.nansum(blocks, axis=1) / np.count_nonzero(~np.isnan(blocks), axis=1)
-            of_rows[:, column, index] = jackknifed(means)
-    return widened(own, luck, StandardError(*of_rows))
+def _around(layout: Layout, mean: Floats, half: Floats) -> tuple[Floats, Floats]:
+    """Student's interval. Near a share's bound, scores are skewed away from it: there the same
+    interval on the logit scale reaches further, and both are covered."""
+    top = _bounds(layout)[1]
+    share = mean / top
+    reach = half / top / (share * (1 - share))
+    low, high = (top * special.expit(special.logit(share) + side * reach) for side in (-1, 1))
+    return within_bounds(layout, np.fmin(mean - half, low), np.fmax(mean + half, high))
+
+
+def _bounds(layout: Layout) -> tuple[Floats, Floats]:
+    """The least and the most that each metric can be, as (metrics, 1)."""
+    roles, sample = layout.roles, layout.sample
+    lowest, highest = (
+        np.fmin.reduce(sample.min, -1, initial=np.inf),
+        np.fmax.reduce(sample.max, -1, initial=-np.inf),
+    )
+    is_share = np.array([m.is_share or m.name in roles.reliance for m in roles.metrics], bool)
+    is_cost = np.array([m.direction == "lower" for m in roles.metrics], bool)
+    are_many = sample.n.sum(axis=-1) >= _FEWEST_TO_BE_POSITIVE
+    is_positive = (lowest >= 0) & (is_share | is_cost | are_many)
+    top = np.select(
+        [~(is_share & is_positive), highest <= 1, highest <= 100], [np.inf, 1, 100], np.inf
+    )
+    return np.where(is_positive, 0, -np.inf)[:, np.newaxis], top[:, np.newaxis]
 
 
 def _ids(ids: NDArray[Any], defined: Flags) -> NDArray[Any]:
@@ -161,3 +177,36 @@ def _draw_share(layout: Layout) -> Floats:
     seeds_a_draw = (trials - models.sum(n**2) / trials) / (draws - 1)
     of_draws = np.maximum(between - within, 0) / seeds_a_draw
     return np.where(draws > 1, of_draws / (of_draws + within), np.nan)
+
+
+def place_seed(layout: Layout, table: pd.DataFrame, seed: str) -> Rows[Pinned]:
+    """`table` holds the seed's trials, which need not be among those of the layout."""
+    sample, cells = layout.sample, layout.cells
+    own = table[table[SEED] == seed]
+    row_of = {cell: row for row, cell in enumerate(zip(own[MODEL], own[DRAW], strict=True))}
+    rows = [
+        row_of.get(cell, -1) for cell in zip(layout.cell_models, layout.cell_draws, strict=True)
+    ]
+    own_scores = own[layout.metrics].to_numpy(np.float64).T
+    score = np.column_stack([own_scores, np.full(len(own_scores), np.nan)])[:, rows]
+
+    others = layout.seeds_at(np.arange(cells.rows)) != seed
+    ahead = np.where(others, minus(sample.values, cells.each(score)) * layout.better, np.nan)
+    distance = snapped(score - sample.mean, sample.magnitude)
+    has_better_end = np.array([m.direction != "neither" for m in layout.roles.metrics], bool)
+    gain = np.sign(np.nan_to_num(distance)) * layout.better * has_better_end[:, np.newaxis]
+    columns = {
+        "model": layout.cell_models,
+        "draw": layout.cell_draws,
+        "seed": np.array(seed, object),
+        "score": score,
+        "rank": cells.count(ahead > 0) + 1,
+        "of": cells.count(~np.isnan(ahead)) + 1,
+        "ties": cells.count(ahead == 0),
+        "distance": distance,
+        "distance_in_sds": np.where(sample.sd > 0, distance / sample.sd, np.nan),
+        "effect": np.array(["neither", "flatters", "understates"], object)[gain.astype(int)],
+    }
+    flat = by_row(layout.metrics, columns)
+    scored = ~np.isnan(flat["score"])
+    return Rows(Pinned, {name: values[scored] for name, values in flat.items()})

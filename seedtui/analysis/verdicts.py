@@ -1,17 +1,55 @@
-"""From effects to a verdict."""
+"""The evidence for one finding, and the verdict that follows from it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from seedtui.analysis.finding import Across, Interval, Verdict
 from seedtui.analysis.groups import Floats
-from seedtui.analysis.kinds.base import Scale
 from seedtui.analysis.student import ALPHA, upper_tail
 
 FEWEST_TO_SETTLE = 3
 FEWEST_SEEDS_TO_BE_CLEAR = 5
+
+Verdict = Literal["reverses", "holds", "on_average", "unsettled", "one_draw", "undefined"]
+Across = Literal["draws", "seeds", "tasks"]
+Interval = tuple[float, float]
+
+Caveat = Literal[
+    "assumed_share",
+    "before_first_look",
+    "cut_to_size",
+    "equal_differences",
+    "fixed_rows",
+    "items_unknown",
+    "like_sizes",
+    "lone_trial",
+    "outvoted",
+    "printed",
+    "smaller_set",
+]
+"""What a verdict takes for granted, or what stands in its way. `present.sentences` words each."""
+
+TestName = Literal["typical_seed", "no_scatter", "shuffle", "one_setting", "rounding", "look"]
+
+
+class Test(NamedTuple):
+    """A test that decides in place of the t test of the average."""
+
+    name: TestName
+    p: float
+    side: int
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Where effects are averaged. `forward` takes no effect to 0."""
+
+    forward: Callable[[Floats], Floats] = np.asarray
+    back: Callable[[Floats], Floats] = np.asarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +58,14 @@ class Evidence:
 
     across: Across
     signs: Floats
+    """Of each draw, seed or task. Empty for unpaired seeds."""
     n: int
-    """Units with an effect. For unpaired seeds, those of the model with fewer."""
+    """Units with an effect. For unpaired seeds, the smaller count above 1."""
     of_one_sign: bool
     reverses: bool = False
     estimate: float | None = None
 
-    scale: Scale = Scale()  # noqa: RUF009 (it is frozen)
+    scale: Scale = Scale()
     mean: float = 0.0
     """This, its standard error and the interval's half-width are on the `scale`."""
     error: float = math.nan
@@ -34,52 +73,65 @@ class Evidence:
     half_width: float = math.nan
     floor: float = 0.0
     """The part of the error that more units would not lessen."""
+    overlap: float = 0.0
+    """The part of that which comes of resplits sharing their rows."""
 
-    is_testable: bool = True
-    """False where something besides chance could make the effect."""
-    holm_p: float | None = None
-    caveat: str = ""
-    """What the verdict takes for granted, as a sentence."""
+    test: Test | None = None
+    caveats: tuple[Caveat, ...] = ()
 
     def count(self, sign: int) -> int:
         return int(np.count_nonzero(self.signs == sign))
 
-    @property
+    @cached_property
     def mixed(self) -> bool:
         return self.count(1) > 0 and self.count(-1) > 0
 
     @property
     def side(self) -> int:
-        return int(np.sign(self.mean))
+        """The one that the deciding test favours, which a few far seeds can keep from the mean."""
+        return self.test.side if self.test else int(np.sign(self.mean))
 
-    @property
+    @cached_property
     def interval(self) -> Interval | None:
         if not math.isfinite(self.half_width):
             return None
-        low, high = self.scale.back(self.mean + np.array([-1, 1]) * self.half_width).tolist()
+        with np.errstate(over="ignore"):
+            low, high = self.scale.back(self.mean + np.array([-1, 1]) * self.half_width).tolist()
         return low, high
 
-    @property
+    @cached_property
     def p(self) -> float | None:
-        if not (self.is_testable and math.isfinite(self.half_width)):
+        """Of the average, by Student's t. None where more than chance could make the effect."""
+        if not math.isfinite(self.half_width) or {"outvoted", "smaller_set"} & set(self.caveats):
             return None
         return 2 * float(upper_tail(abs(self.mean) / self.error, self.degrees))
 
     @property
-    def verdict(self) -> Verdict:
-        return self.verdict_at(self.p if self.holm_p is None else self.holm_p)
+    def deciding_p(self) -> float | None:
+        return self.test.p if self.test else self.p
 
-    @property
-    def is_settled(self) -> bool:
-        return self.verdict in ("holds", "on_average")
-
-    def verdict_at(self, p: float | None) -> Verdict:
+    def verdict_at(self, p: float | None, level: float = ALPHA) -> Verdict:
         if self.n == 0:
             return "undefined"
         if self.n == 1 and self.across != "seeds":
             return "one_draw"
         if self.reverses:
             return "reverses"
-        if self.n >= FEWEST_TO_SETTLE and p is not None and p < ALPHA:
+        if self.n >= FEWEST_TO_SETTLE and p is not None and p < level:
             return "holds" if self.of_one_sign else "on_average"
         return "unsettled"
+
+    @property
+    def could_settle(self) -> bool:
+        """Whether only its p stands between it and a settled verdict."""
+        return self.deciding_p is not None and self.verdict_at(0) in ("holds", "on_average")
+
+    def noting(self, *caveats: Caveat) -> Self:
+        return replace(self, caveats=(*self.caveats, *caveats))
+
+    def checked_by(self, second: Test) -> Self:
+        """Both tests must pass, and on one side: the larger p decides."""
+        p = second.p if second.side == self.side else 1.0
+        if self.deciding_p is None or p <= self.deciding_p:
+            return self
+        return replace(self, test=Test(second.name, p, self.side))

@@ -22,6 +22,7 @@ from seedtui.claims.quantities import (
     holds_percentages,
 )
 from seedtui.errors import SeedtuiError
+from seedtui.present.sentences import sentence_of, title_of
 from seedtui.wording import listed, named
 
 _RELATIONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -65,7 +66,7 @@ def check_claim(analysis: Analysis, claim: Claim) -> Outcome:
             passed, shown = _of_models(analysis, claim, actuals)
     except SeedtuiError as error:
         raise SeedtuiError(f"Cannot check {claim.text!r}: {error}") from None
-    findings = [actual.finding for actual in actuals if actual.finding]
+    findings = [actual.finding.alone() for actual in actuals if actual.finding]
     unequal = [
         ClaimWarning(text) for finding in findings for text in _unequal_terms(analysis, finding)
     ]
@@ -73,7 +74,7 @@ def check_claim(analysis: Analysis, claim: Claim) -> Outcome:
         return Outcome(claim.text, shown, False, warnings=tuple(dict.fromkeys(unequal)))
     is_bound = bool(claim.quantity) and claim.relation != "="
     crossing = _crossing(analysis, claim, actuals[0]) if is_bound else []
-    unsettled = [f for f in findings if f.verdict_alone not in ("holds", "on_average")]
+    unsettled = [f for f in findings if not f.is_settled]
     doubted = [f for f in findings if _changes_sign(f) or (f.comparison and f in unsettled)]
     if is_bound and claim.quantity in OF_TWO_MODELS and _has_evidence(actuals[0], claim):
         # What must be settled is the side of the bound, which says nothing of the side of 0.
@@ -95,10 +96,8 @@ def check_findings(analysis: Analysis) -> Iterator[Outcome]:
     for finding in analysis.findings:
         if finding.verdict != "undefined":
             yield Outcome(
-                claim=finding.title,
-                actual=number(
-                    finding.estimate and finding.turn * finding.estimate, finding.decimals
-                ),
+                claim=title_of(finding),
+                actual=number(finding.as_read().estimate, finding.decimals),
                 passed=finding.is_settled or not analysis.printed,
                 sign_changes=_changes_sign(finding),
                 unsettled=not finding.is_settled,
@@ -203,7 +202,7 @@ def _of_models(analysis: Analysis, claim: Claim, actuals: Sequence[Actual]) -> t
         words = f"{metric.words} ({_DIRECTIONS[metric.direction]})"
         if finding.across == "tasks" and finding.comparison:
             # Normalising may have turned the scale.
-            is_ahead = finding.comparison.better == finding.models[actual.is_reversed]
+            is_ahead = finding.better == finding.models[actual.is_reversed]
             lead = math.copysign(lead, is_ahead - 0.5)
             words = f"{'IQM' if finding.statistic == 'iqm' else 'net wins'} of {metric.words}"
         (true_on if _RELATIONS[claim.relation](lead, 0) else false_on).append(metric.name)
@@ -244,4 +243,4 @@ def _changes_sign(finding: Finding) -> bool:
 
 def _warning(finding: Finding) -> ClaimWarning:
     gist = f"sign changes across {finding.across}." if _changes_sign(finding) else "not settled."
-    return ClaimWarning(gist, finding.sentence)
+    return ClaimWarning(gist, sentence_of(finding))

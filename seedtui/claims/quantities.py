@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from seedtui.analysis import Analysis, Finding, analyse, printed
-from seedtui.analysis.finding import Interval
 from seedtui.analysis.tasks.overall import OverTasks
+from seedtui.analysis.verdicts import Interval
 from seedtui.claims.naming import allow, metric_called, must_choose, one_of
 from seedtui.claims.parsing import Claim
 from seedtui.data.ids import NO_ID
@@ -264,12 +264,12 @@ def _printed_difference(analysis: Analysis, models: tuple[str, ...], metric: str
 def _finding(
     analysis: Analysis, kind: str, metrics: tuple[str, ...], models: tuple[str, ...]
 ) -> Finding:
-    """The report's own finding, or one made in the same way. A claim stands alone."""
+    """The report's own finding, or one made in the same way."""
     orders = [()] if models == (NO_ID,) else [models, models[::-1]]
 
     def among(findings: Sequence[Finding]) -> Iterator[Finding]:
         own = (it for it in findings if (it.kind, it.metrics) == (kind, metrics))
-        return (it for it in own if it.models in orders and it.verdict == it.verdict_alone)
+        return (it for it in own if it.models in orders)
 
     if found := next(among(analysis.findings), None):
         return found

@@ -38,7 +38,8 @@ def analysis_options(command: Callable[..., None]) -> Callable[..., None]:
         "--test-share",
         type=float,
         metavar="SHARE",
-        help="The draws are resplits of one data set, each testing on this share of it.",
+        help="The draws are resplits of one data set, each testing on this share of it. "
+        "0 says that each has fresh data.",
     )
     @wraps(command)
     def with_options(*args: Any, **given: Any) -> None:

@@ -4,6 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 
+def one_setting_fact(metric: str) -> str:
+    """The fact that holds a trial's score at the setting that is best on all seeds' validation."""
+    return f"{metric} at one setting"
+
+
 @dataclass(frozen=True)
 class Choice:
     """Of one family on one task. Its scores are those of `metric`, the leading test score."""

@@ -14,6 +14,8 @@ SeedIds = Literal["seeds", "folds", "repeats", "places"]
 Pairing = Literal["paired", "unpaired"]
 
 EVEN_ODDS = 0.5
+ASSUMED_TEST_SHARE = 0.3
+"""Of resplits that do not say. It errs on the safe side for the usual 0.1 to 0.3."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,16 @@ class Design:
 
     pairing: Pairing | None = None
     """The user's word on whether models meet seed by seed. It is never stored."""
+
+    def overlap(self, axis: Axis) -> float:
+        """Nadeau and Bengio's n_test / n_train, which is added to 1/n for resplits on an axis."""
+        share = self.test_share or ASSUMED_TEST_SHARE
+        return share / (1 - share) if axis in self.resplit_by else 0.0
+
+    @property
+    def pools_trials(self) -> bool:
+        """Whether every trial is a resplit of its own, as in repeated cross-validation."""
+        return {"draw", "seed"} <= set(self.resplit_by)
 
     def threshold(self, task: str) -> float:
         return self.thresholds.get(task, EVEN_ODDS)

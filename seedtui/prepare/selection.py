@@ -1,5 +1,6 @@
 """`--select`: each family's settings, chosen on a validation score without the winner's curse."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seedtui.data.choices import Choice
+from seedtui.data.choices import Choice, one_setting_fact
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.roles import Metric, Roles
 from seedtui.data.scores import DRAW, FAMILY, MODEL, SEED, SETTINGS, TASK, Scores
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names
+from seedtui.readers.numbers import numeral
 from seedtui.readers.options import option
 from seedtui.wording import listed, quoted
 
@@ -44,9 +46,15 @@ def selected(scores: Scores, metric: str) -> Scores:
 
     rows = scores.as_rows().loc[picks.index]
     rows[MODEL], rows[CHOSEN] = picks[FAMILY], picks[SETTINGS]
+    facts = [CHOSEN]
+    if trials["is_grid"].any():
+        fixed = _at_one_setting(trials, picks)
+        for test in tests:
+            rows[one_setting_fact(test.name)] = scores.table[test.name].reindex(fixed).to_numpy()
+        facts += [one_setting_fact(test.name) for test in tests]
     built = Scores.build(
         rows,
-        _roles(scores.roles, validation),
+        _roles(scores.roles, validation, facts),
         title=scores.title,
         notes=[*scores.notes, *_notes(choices)],
         design=scores.design,
@@ -61,12 +69,22 @@ def with_offer(scores: Scores) -> Scores:
     by_validation = [m.name for m in scores.roles.metrics if _VALIDATION & set(names.words(m.name))]
     tested = [m.name for m in scores.roles.metrics if "test" in names.words(m.name)]
     is_offered = any(note.code == "can_select" for note in scores.notes)
-    if is_offered or not (by_validation and tested and _has_settings(scores)):
+    if is_offered or not (by_validation and tested and _is_a_search(scores)):
         return scores
     alike = (name for name in by_validation if names.measure(name) == names.measure(tested[0]))
     offer = option("select", next(alike, by_validation[0]))
     text = f"Settings that lead on {quoted(tested[0])} were partly lucky. For fair scores: {offer}"
     return scores.noting(remark("can_select", text))
+
+
+def _is_a_search(scores: Scores) -> bool:
+    """Whether some family tries several numbers for a setting. An ablation turns parts off."""
+    tried = defaultdict(set)
+    for model in scores.model_of.values():
+        for name, value in model.settings.items():
+            if numeral(value) and value not in ("0", "0.0", "1"):
+                tried[model.family, name].add(value)
+    return any(len(values) > 1 for values in tried.values())
 
 
 def _has_settings(scores: Scores) -> bool:
@@ -88,7 +106,15 @@ def _candidates(scores: Scores, validation: Metric, test: Metric) -> pd.DataFram
     # A seed that was lucky on validation is often lucky on test, so it has no say in a grid.
     of_others = (cells.transform("sum") - own.fillna(0)) / (cells.transform("count") - own.notna())
     trials["merit"] = of_others.where(trials["is_grid"], own)
+    trials["merit_on_all"] = cells.transform("mean").where(trials["is_grid"], own)
     return trials
+
+
+def _at_one_setting(trials: pd.DataFrame, picks: pd.DataFrame) -> "pd.Series[int]":
+    """For each pick, the trial of its seed at the setting that is best on all seeds together."""
+    best = trials.sort_values("merit_on_all", ascending=False, kind="stable")
+    best = best.drop_duplicates(_OF_SEARCH).rename_axis("trial").reset_index()
+    return picks[_OF_SEARCH].merge(best, how="left", on=_OF_SEARCH)["trial"]
 
 
 def _choices(
@@ -136,7 +162,7 @@ def _expected_best(search: pd.DataFrame, budget: int) -> float:
     return float(np.diff(among_first) @ in_order)
 
 
-def _roles(roles: Roles, validation: Metric) -> Roles:
+def _roles(roles: Roles, validation: Metric, facts: Sequence[str]) -> Roles:
     """The validation score made the choice, so it flatters and is no longer compared."""
     others = [metric for metric in roles.metrics if metric != validation]
     compared = roles.compare_on or [m.name for m in others if m.direction != "neither"]
@@ -147,7 +173,7 @@ def _roles(roles: Roles, validation: Metric) -> Roles:
         pairs=pairs,
         reliance=roles.reliance if pairs else (),
         compare_on=tuple(name for name in compared if name != validation.name),
-        facts=(CHOSEN, *roles.facts),
+        facts=(*facts, *roles.facts),
     )
 
 

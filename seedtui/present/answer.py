@@ -5,15 +5,23 @@ from collections.abc import Iterator, Sequence
 
 from seedtui.analysis.digits import decimals_for, number, span
 from seedtui.analysis.finding import Finding
-from seedtui.analysis.headline import range_sentence
+from seedtui.analysis.result import Analysis
 from seedtui.analysis.standings import Standing
-from seedtui.analysis.verdicts import FEWEST_TO_SETTLE
 from seedtui.present.numbers import effect, effect_ends
-from seedtui.present.phrases import Ends, counted_span, pinned_sentence
+from seedtui.present.phrases import (
+    Ends,
+    counted_span,
+    lasting_phrase,
+    pinned_sentence,
+    range_sentence,
+)
+from seedtui.present.printed import printed_headline
 from seedtui.present.tasks import overall_answer
 from seedtui.present.view import View
+from seedtui.present.vocabulary import caveat_of, scope_of, words_of
 from seedtui.wording import counted, listed, named
 
+_RELIANCE = "Reliance is the share of predictions that flip when one input is changed."
 _MATTERS = {
     "no": "That is inside the margin.",
     "yes": "That is beyond the margin.",
@@ -21,15 +29,40 @@ _MATTERS = {
 }
 
 
+def headline(analysis: Analysis) -> str:
+    """In one line: the leading model's ranges, for the leading pair or else the leading metric."""
+    if analysis.scores.doubts:
+        return analysis.scores.doubts[0].question
+    if analysis.printed:
+        return printed_headline(analysis)
+    models, pairs = analysis.models, analysis.pairs
+    leading = (pairs[0].held_out, pairs[0].shifted) if pairs else analysis.metrics[:1]
+    rows = [analysis.overall.get(model, metric) for model in models[:1] for metric in leading]
+    sentences = [
+        range_sentence(
+            row,
+            analysis.words(row.metric),
+            analysis.decimals[row.metric],
+            one_draw=analysis.one_draw,
+        )
+        for row in rows
+        if row and row.n
+    ]
+    if not sentences:
+        return "No leading score" if analysis.overall.columns["n"].any() else "No scores yet"
+    return (f"{models[0]}: " if len(models) > 1 else "") + "; ".join(sentences)
+
+
 def answer(view: View) -> list[str]:
-    """A paragraph for each leading metric, the most important first."""
+    """What the results mean, and then a paragraph for each leading metric."""
     analysis = view.analysis
     if not (analysis.counts.finished and analysis.metrics):
         return ["No trial has a score."]
     first, *others = view.leading_metrics
     if len(analysis.models) == 1:
-        metrics = dict.fromkeys([*view.leading_metrics, *view.leading_reliance])
-        return [_range(view, analysis.models[0], metric) for metric in metrics]
+        (model,), reliance = analysis.models, view.leading_reliance
+        ranges = [_range(view, model, it) for it in dict.fromkeys([first, *others, *reliance])]
+        return list(filter(None, [_meaning(view, model), *ranges, *[_RELIANCE for _ in reliance]]))
     task, *more = [t for t in view.tasks if view.standings(t, first).models] or [*view.tasks][:1]
     if more:
         overall = overall_answer(view, view.over_tasks) if view.over_tasks else ""
@@ -45,7 +78,7 @@ def spread_sentence(view: View) -> str:
     ratios = [finding.estimate for finding in found if finding and finding.estimate]
     if not (pair and ratios):
         return ""
-    ends = dict.fromkeys(number(ratio, int(ratio < 9.95)) for ratio in (min(ratios), max(ratios)))
+    ends = dict.fromkeys(map(_times, (min(ratios), max(ratios))))
     return (
         f"Seeds spread {' to '.join(ends)} times as wide on {analysis.words(pair.shifted)} as on "
         f"{analysis.words(pair.held_out)}{', in this one data set' * analysis.one_draw}."
@@ -58,7 +91,7 @@ def lasting_sentence(view: View) -> str:
     own = (
         it for it in view.analysis.lasting if (it.metric, it.leader) == (view.metrics[0], leader)
     )
-    return next((view.shortened(lead.sentence) for lead in own), "")
+    return next((view.shortened(lasting_phrase(view.analysis, lead)) for lead in own), "")
 
 
 def pinned_answer(view: View) -> str:
@@ -77,6 +110,42 @@ def pinned_answer(view: View) -> str:
                 f"of {counted_span([row.of for row in rows], 'seed')}, over {len(rows):,} draws."
             )
     return ""
+
+
+def _meaning(view: View, model: str) -> str:
+    """Whether the seed matters more on the shifted score, or else how much it matters."""
+    analysis, pair = view.analysis, view.pair
+    ratio = pair and view.finding("spread_ratio", pair, model)
+    if ratio and ratio.verdict not in ("undefined", "one_draw"):
+        held_out, shifted = map(analysis.words, ratio.metrics)
+        if not ratio.is_settled:
+            return (
+                f"These {view.draw_noun}s cannot tell whether the seed matters more on {shifted} "
+                f"than on {held_out}."
+            )
+        text = f"Changing only the seed moves the {shifted} score"
+        if ratio.evidence.side > 0:
+            text += (
+                f" {_times(ratio.estimate or 1)} times as far as the {held_out} score, so a steady"
+            )
+            text += f" {held_out} score hides luck"
+        else:
+            text += f" less than the {held_out} score"
+        return f"{text}. Expect that {scope_of(ratio)}."
+    rows = (analysis.overall.get(model, metric) for metric in view.leading_metrics)
+    moves = [
+        (analysis.words(row.metric), number(row.widest_spread, analysis.decimals[row.metric]))
+        for row in rows
+        if row and row.widest_spread
+    ]
+    if not moves:
+        return ""
+    each = [" moves by as much as ".join(moves[0]), *map(" by ".join, moves[1:])]
+    return f"From one {analysis.scores.design.repeat} to another, {listed(each)}."
+
+
+def _times(ratio: float) -> str:
+    return number(ratio, int(ratio < 9.95))
 
 
 def _range(view: View, model: str, metric: str) -> str:
@@ -101,7 +170,7 @@ def _contest(view: View, task: str, metric: str) -> str:
     found = view.standings(task, metric)
     if not found.models:
         return f"{words} has no score."
-    top, rivals = found.models[0], [s for s in found.models if s.finding and s.n > 1]
+    top, rivals = found.models[0], [s for s in found.models if s.mark and s.finding]
     if not (rivals and found.reference):
         score = number(top.mean, view.analysis.decimals[metric])
         text = f"{view.label_of(top.model)} has the {ends.best} {words}, {score}."
@@ -110,20 +179,24 @@ def _contest(view: View, task: str, metric: str) -> str:
     if view.analysis.options.baseline:
         return " ".join(_against_baseline(view, metric, found.reference, rivals))
     text = " ".join(filter(None, _lead(view, metric, found.reference, rivals)))
-    if top.model != found.reference:
+    if top.model != found.reference and top.mark != "ahead":
         text += f" {view.label_of(top.model)} is {ends.better} still, but in one trial."
     return text
 
 
 def _lead(view: View, metric: str, model: str, rivals: Sequence[Standing]) -> Iterator[str]:
     words, ends = view.analysis.words(metric), Ends.of(view.metric(metric))
+    if ahead := next((it for it in rivals if it.mark == "ahead"), None):
+        yield from _upset(view, model, ahead)
+        return
+    rivals = [it for it in rivals if it.n > 1] + [it for it in rivals if it.n == 1]
     leader, second, finding = (
         view.label_of(model),
         view.label_of(rivals[0].model),
         rivals[0].finding,
     )
     assert finding
-    tied = [view.label_of(rival.model) for rival in rivals if rival.mark == "tied"]
+    tied = [view.label_of(it.model) for it in rivals if it.mark in ("tied", "unplaced")]
     margin = _size_of_lead(finding)
     level = [view.label_of(it.model) for it in rivals if it.finding and it.finding.estimate == 0]
     if level:
@@ -135,7 +208,7 @@ def _lead(view: View, metric: str, model: str, rivals: Sequence[Standing]) -> It
             yield f"These {view.unit}s cannot tell them from {others}."
         return
     if not tied:
-        yield f"{leader} is {ends.best} on {words}, by {margin} over {second}."
+        yield f"{leader} is {ends.best} on {words}, by {margin} over {second}, {scope_of(finding)}."
     elif finding.verdict == "reverses":
         yield f"On {words} it depends on the draw whether {leader} or {second} is {ends.better}."
     elif len(tied) == len(rivals):
@@ -150,11 +223,21 @@ def _lead(view: View, metric: str, model: str, rivals: Sequence[Standing]) -> It
         yield f"{leader} leads {second} by {margin}."
     if metric == view.leading_metrics[0] or not tied:
         yield from _provisos(view, finding)
-    held_back = [
-        it for it in rivals if it.finding and it.finding.verdict != it.finding.verdict_alone
-    ]
-    if held_back and not finding.caveat and metric == view.leading_metrics[0]:
+    held_back = any(it.finding and it.finding.is_held_back for it in rivals)
+    if held_back and not finding.is_held_back and metric == view.leading_metrics[0]:
         yield f"With this many models to compare, even larger leads need more {view.unit}s."
+
+
+def _upset(view: View, leader: str, rival: Standing) -> Iterator[str]:
+    """A rival beats the leader: with its only trial, or on most seeds though not in the mean."""
+    finding = rival.finding
+    assert finding
+    yield f"{view.shortened(words_of(finding).claim(finding.evidence.side))}, {scope_of(finding)}."
+    lead = f"by {_size_of_lead(finding)}"
+    if rival.n == 1:
+        yield f"It leads {lead}, in one trial. {caveat_of(finding)}"
+    else:
+        yield f"But a few seeds lie far out, and the mean favours {view.label_of(leader)}, {lead}."
 
 
 def _against_baseline(
@@ -177,7 +260,9 @@ def _against_baseline(
             text += f": {effect(finding, finding.estimate)}"
             text += f" ({effect_ends(finding, finding.interval)})" if finding.interval else ""
         parts += [text] if own else []
+    settled = [it.finding for it in rivals if it.finding and it.finding.is_settled]
     yield f"{opening} {'; '.join(parts)}."
+    yield from (f"Expect that {scope_of(finding)}." for finding in settled[:1])
     if rivals[0].finding and (metric == view.leading_metrics[0] or len(rivals) == 1):
         yield from filter(None, _provisos(view, rivals[0].finding))
 
@@ -192,16 +277,13 @@ def _size_of_lead(finding: Finding) -> str:
 
 
 def _provisos(view: View, finding: Finding) -> Iterator[str]:
-    if finding.tally and sum(finding.tally) < FEWEST_TO_SETTLE:
-        yield f"A verdict needs at least {FEWEST_TO_SETTLE} {view.unit}s."
-    else:
-        yield finding.caveat
+    yield caveat_of(finding)
     if finding.verdict == "on_average" and finding.tally:
-        agreeing = int((finding.signs * (finding.estimate or 0) > 0).sum())
+        agreeing = int((finding.signs * finding.evidence.side > 0).sum())
         count = counted(sum(finding.tally), view.unit)
         yield f"It goes that way in {agreeing:,} of {count}."
-    if finding.comparison and finding.comparison.matters:
-        yield _MATTERS[finding.comparison.matters]
+    if finding.matters:
+        yield _MATTERS[finding.matters]
 
 
 def _widest_task(view: View, metric: str) -> str:
@@ -240,7 +322,7 @@ def _task_by_task(view: View, metric: str) -> str:
         if analysis.options.baseline:
             winners = [model for model, mark in marks.items() if mark == "ahead"]
         else:
-            is_clear = "behind" in marks.values() and "tied" not in marks.values()
+            is_clear = set(marks.values()) - {None} == {"best", "behind"}
             winners = [model for model, mark in marks.items() if mark == "best" and is_clear]
         wins.update(view.label(analysis.scores.model_of[model].name) for model in winners)
     claim = ends.best

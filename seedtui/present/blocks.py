@@ -1,8 +1,8 @@
 """What a page is made of. Its text is raw: each format makes it safe in its own way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from seedtui.present.charts import Strips
 from seedtui.present.tables import TableBlock
@@ -60,3 +60,14 @@ class Entry:
 
 
 Block = Title | Heading | BlankLine | Paragraph | Hint | Entry | TableBlock | Strips
+
+
+class Size(NamedTuple):
+    lines: int
+    is_squeezed: bool
+    """Some table is too wide, and is folded."""
+
+
+Measure = Callable[[Sequence[Block]], Size]
+"""How large a back end finds some blocks."""
+PAGE_LINES = 50

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seedtui.analysis.finding import Interval
 from seedtui.analysis.groups import Floats
+from seedtui.analysis.verdicts import Interval
 
 
 @dataclass(frozen=True)

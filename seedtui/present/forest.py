@@ -10,6 +10,7 @@ from seedtui.data.scores import DRAW, SEED, TASK
 from seedtui.present.charts import Dimension, Forest, Whisker
 from seedtui.present.phrases import verdict_word
 from seedtui.present.view import View
+from seedtui.present.vocabulary import words_of
 from seedtui.wording import named
 
 _MOST_IN_THEIR_ORDER = 12
@@ -38,7 +39,8 @@ def effect_axis(view: View, finding: Finding) -> Dimension:
     is_normalised = unit_of(finding) == TASK and any(
         it.is_normalised and finding.metrics == (it.metric,) for it in view.analysis.over_tasks
     )
-    label = view.shortened(finding.title) + ", normalised" * is_normalised
+    label = view.shortened(words_of(finding).axis) + ", normalised" * is_normalised
+    label += ", over all tasks" if unit_of(finding) == TASK else ""
     label += " (net share of wins)" * (finding.statistic == "net_wins")
     axis = Dimension(label, finding.decimals, bool(finding.no_effect))
     if finding.no_effect or finding.kind == "correlation" or finding.statistic == "net_wins":

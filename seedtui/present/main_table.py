@@ -16,7 +16,12 @@ from seedtui.present.view import View
 Marker = Callable[[float, float | None, int, Mark | None], Score]
 
 _ARROWS = {"higher": " ↑", "lower": " ↓"}
-_EMPHASIS: dict[Mark | None, Emphasis] = {"best": "strong", "ahead": "strong", "tied": "tied"}
+_EMPHASIS: dict[Mark | None, Emphasis] = {
+    "best": "strong",
+    "ahead": "strong",
+    "tied": "tied",
+    "unplaced": "unplaced",
+}
 _ABSENT = Score(None, None, 0)
 
 
@@ -53,7 +58,9 @@ def marked(view: View, metric: str, marks: Collection[Mark | None]) -> Marker:
         words |= {"tied": "cannot tell", "behind": ends.worse}
     else:
         words["tied"] = f"may be {ends.best}"
-        words["best"] = words["tied"] if "tied" in marks else ends.best
+        words["unplaced"] = "too noisy to place"
+        words["best"] = words["tied"] if {"tied", "unplaced"} & set(marks) else ends.best
+        words["best"] = f"{ends.best} mean" if "ahead" in marks else words["best"]
         words["behind"] = "behind" if view.metric(metric).has_better_end else ends.worse
 
     def score(mean: float, sd: float | None, decimals: int, mark: Mark | None) -> Score:
@@ -156,7 +163,7 @@ def _scores(
     def cell(standing: Standing) -> Score:
         mark = "best" if standing.mark == "tied" and standing.mean == best else standing.mark
         marked_score = score(standing.mean, standing.sd, decimals, mark)
-        is_untested = mark == "tied" and standing.n < FEWEST_TO_SETTLE
+        is_untested = mark in ("tied", "unplaced") and standing.n < FEWEST_TO_SETTLE
         return replace(marked_score, standing="too few") if is_untested else marked_score
 
     return {it.model: (it.n, cell(it)) for it in found.models if it.model in models}
@@ -170,6 +177,9 @@ def _legend(view: View, table: TableBlock, metrics: Sequence[str]) -> dict[Empha
         for word in ("best", "better")
     )
     legend: dict[Emphasis, str] = {"strong": f"{best} mean", "tied": "cannot be told from it"}
+    legend["unplaced"] = "too noisy to place"
+    if any(score.standing == own.better for score in scores for own in ends):
+        legend["strong"] += f", or shown to be {better} than that model"
     if baseline := view.analysis.options.baseline:
         name = view.label(baseline)
         legend = {"strong": f"{better} than {name}", "tied": f"cannot be told from {name}"}

@@ -1,53 +1,18 @@
 """Numbers on a finding's own scale, and the digits that let a reader check a ratio."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from seedtui.analysis.digits import number
-from seedtui.analysis.finding import Finding, Interval, Tally
+from seedtui.analysis.finding import Finding
 from seedtui.analysis.groups import Floats
+from seedtui.analysis.verdicts import Interval
 from seedtui.present.tables import Number, Span
 
 _SIGNS = {1: "+", -1: "−", 0: "0"}
 _MOST_EXTRA_DECIMALS = 6
 _LARGEST = 1e300
-
-
-def as_read(finding: Finding) -> Finding:
-    """With the signs of its title, leader − other, and not the JSON's. Its `key` may change."""
-    comparison, effects = finding.comparison, finding.effects
-    if not comparison or finding.turn > 0:
-        return finding
-    chance, tally = comparison.probability, finding.tally
-    return replace(
-        finding,
-        models=finding.models[::-1],
-        turn=1,
-        estimate=finding.estimate and -finding.estimate,
-        interval=_mirrored(finding.interval),
-        interval_over_tasks=_mirrored(finding.interval_over_tasks),
-        signs=-finding.signs,
-        tally=tally and Tally(*reversed(tally)),
-        comparison=replace(
-            comparison,
-            probability=None if chance is None else 1 - chance,
-            probability_interval=_mirrored(comparison.probability_interval, 1),
-        ),
-        effects=replace(
-            effects,
-            estimate=-effects.estimate,
-            low=-effects.high,
-            high=-effects.low,
-            sign=-effects.sign,
-            without=-effects.without,
-        ),
-    )
-
-
-def _mirrored(ends: Interval | None, whole: float = 0) -> Interval | None:
-    return ends and (whole - ends[1], whole - ends[0])
 
 
 def effect(finding: Finding, value: float | None) -> Number:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from seedtui.analysis.dependence import overlap
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.result import Analysis
 from seedtui.analysis.tasks.overall import OverTasks
@@ -14,6 +13,7 @@ from seedtui.present.phrases import counted_span
 from seedtui.present.tables import Cell, Column, Divider, Number, Row, Score, Span, TableBlock
 from seedtui.present.tasks import overall_table
 from seedtui.present.view import View
+from seedtui.present.vocabulary import tests_behind
 from seedtui.wording import all_quoted, counted, listed, quoted
 
 _MOST_DIGITS = 9
@@ -217,15 +217,19 @@ def _test(view: View, metrics: Sequence[str]) -> Iterator[str]:
         for standing in view.standings(task, metric).models
         if standing.finding
     ]
-    paired = {finding.comparison.paired for finding in findings if finding.comparison}
-    tests = " or ".join("paired t" if it else "Welch's t" for it in sorted(paired, reverse=True))
     design = view.analysis.scores.design
-    is_resplit = overlap(design, "seed") or overlap(design, "draw")
-    if tests:
+    if findings:
+        many = len(view.tasks) > 1 or len(metrics) > 1
+        corrections = {
+            "Holm's method over the models": len(view.model_names) > 2,
+            "Benjamini and Hochberg's method over tasks and metrics": many,
+            "Nadeau and Bengio's method for resplits": design.overlap("seed")
+            or design.overlap("draw"),
+        }
+        used = listed([name for name, applies in corrections.items() if applies])
         yield (
-            f"Marks{' within a task' * (len(view.tasks) > 1)} are by the two-sided {tests} test "
-            "at the 5% level, with Holm's correction"
-            f"{' and that of Nadeau and Bengio for resplits' * bool(is_resplit)}."
+            f"Marks{' within a task' * (len(view.tasks) > 1)} are by {tests_behind(findings)}, "
+            f"two-sided at the 5% level{used and f', corrected by {used}'}."
         )
     if set(metrics) - {ranking.metric for ranking in view.analysis.rankings}:
         yield "Columns with no mark were not compared."

@@ -1,15 +1,18 @@
 """One record of an Analysis in words, for the page and the explorer. The text is not yet safe."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
-from seedtui.analysis.dependence import pools_trials
 from seedtui.analysis.digits import number, percent, span
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.options import Method
-from seedtui.analysis.records import Disagreement, Overall, Pinned, Ranking, Summary
+from seedtui.analysis.records import Disagreement, Lasting, Overall, Pinned, Ranking, Summary
 from seedtui.analysis.result import Analysis
 from seedtui.analysis.splits import DistanceAgainstScore, DrawSplits
+from seedtui.analysis.student import ALPHA
+from seedtui.data.design import ASSUMED_TEST_SHARE
 from seedtui.data.roles import Metric
+from seedtui.present.vocabulary import tests_behind, why_unsettled
 from seedtui.wording import counted, listed, named
 
 METHOD_WORDS: dict[Method, str] = {
@@ -47,6 +50,11 @@ def verdict_word(finding: Finding) -> str:
     return finding.verdict.replace("_", " ")
 
 
+def verdict_and_reason(finding: Finding) -> str:
+    """For a row that also shows the interval, and has no room for the sentence."""
+    return ": ".join(filter(None, [verdict_word(finding), why_unsettled(finding)[0]]))
+
+
 def counts_phrase(analysis: Analysis, *, is_live: bool = False) -> str:
     """As in "100 trials: 5 draws × 20 seeds", or "2 of 3 finished, 1 failed: 3 seeds"."""
     counts = analysis.counts
@@ -69,13 +77,53 @@ def shape_phrase(analysis: Analysis) -> str:
         (tasks, "task", counts.models < models * tasks),
         (
             counts.draws,
-            "fold" if pools_trials(scores.design) else "draw",
+            "fold" if scores.design.pools_trials else "draw",
             0 < cells < counts.models * counts.draws,
         ),
     ]
     sizes = ["up to " * is_ragged + counted(n, noun) for n, noun, is_ragged in axes if n > 1]
     seeds = counted_span([counts.fewest_seeds, counts.most_seeds], scores.design.repeat)
     return " × ".join([*sizes, seeds])
+
+
+def range_sentence(overall: Overall, words: str, decimals: int, *, one_draw: bool) -> str:
+    """As in "0.949 held out, 20 seeds inside 0.0190", naming the widest of several draws."""
+    if overall.mean is None:
+        return f"{words}: no score"
+    spread = overall.widest_spread
+    # The mean's last digit is dropped only where the spread leaves it no meaning.
+    coarser = decimals > 2 and bool(spread and spread >= 10.0 ** (2 - decimals))
+    text = f"{number(overall.mean, decimals - coarser)} {words}"
+    seeds = counted(overall.widest_n, "seed")
+    if spread is None:
+        return f"{text}, {seeds}" + ("" if one_draw else " a draw")
+    if spread == 0:
+        return f"{text}, {seeds}, no variation" + ("" if one_draw else " within a draw")
+    where = "" if one_draw else f"{named('draw', overall.widest_draw or '')}, the widest; "
+    sd = number(overall.widest_sd, decimals)
+    return f"{text}, {seeds} inside {number(spread, decimals)} ({where}SD {sd})"
+
+
+def lasting_phrase(analysis: Analysis, lead: Lasting) -> str:
+    (other,) = set(lead.models) - {lead.leader}
+    is_over_tasks = len(analysis.scores.tasks) > 1 and other not in analysis.scores.task_of
+    where, unit = " over all tasks" if is_over_tasks else "", analysis.scores.step_name or "step"
+    when = f"from {unit} {lead.step:,.12g} to the last"
+    when = f"only at the last {unit}" if lead.step == lead.last_step else when
+    return (
+        f"On {analysis.words(lead.metric)}, {lead.leader} leads {other}{where} {when} that all "
+        f"share, {lead.last_step:,.12g}."
+    )
+
+
+def chance_sentence(analysis: Analysis) -> str:
+    if (chance := analysis.chance) is None:
+        return ""
+    signs = f", and make {chance.sign_changes:.0f} change sign" if chance.sign_changes else ""
+    return (
+        f"If none of the {counted(chance.findings, 'finding')} with an interval were real, chance "
+        f"alone would settle any in about 1 report of {1 / chance.settled:.0f}{signs}."
+    )
 
 
 def summary_sentence(analysis: Analysis, summary: Summary) -> str:
@@ -206,13 +254,37 @@ def easy_split_words(against: DistanceAgainstScore) -> str:
 
 def methods_sentence(analysis: Analysis) -> str:
     """What was varied, how often, what ± and the intervals mean, and what they allow for."""
-    corrections = listed(analysis.corrections, len(analysis.corrections))
+    allowed_for = list(_corrections(analysis))
+    corrections = listed(allowed_for, len(allowed_for))
+    by_ranks = [
+        it
+        for it in analysis.findings
+        if it.evidence.test and it.evidence.test.name == "typical_seed"
+    ]
     planned = " A difference from the baseline has the interval of the look that decided it."
     return (
         _what_was_done(analysis)
         + planned * bool(analysis.scores.design.plan)
+        + (f" Verdicts are of a typical seed, by {tests_behind(by_ranks)}." if by_ranks else "")
         + (corrections and f" Intervals and verdicts allow for {corrections}.")
     )
+
+
+def _corrections(analysis: Analysis) -> Iterator[str]:
+    design, findings = analysis.scores.design, analysis.findings
+    has_draws, has_seeds = not analysis.one_draw, design.seed_ids == "seeds"
+    if has_draws and analysis.seeds_varied and (has_seeds or not design.pools_trials):
+        yield "seeds that recur across draws (a jackknife over seeds)"
+    if design.overlap("seed") or (has_draws and design.overlap("draw")):
+        share = f"a test share of {design.test_share or ASSUMED_TEST_SHARE:.2g}"
+        share += "" if design.test_share else ", which is assumed"
+        yield f"the overlap of resplits (Nadeau and Bengio's correction, with {share})"
+    if analysis.counts_fixed_rows:
+        yield "test rows that every trial shares (a jackknife over rows)"
+    if any((it.holm_p or 0) > (it.evidence.deciding_p or 0) for it in findings):
+        yield "the number of models (Holm's method; a leader that beats every rival needs none)"
+    if any(finding.level < ALPHA for finding in findings):
+        yield "the number of tasks, metrics and findings (Benjamini and Hochberg's method)"
 
 
 def _what_was_done(analysis: Analysis) -> str:
@@ -223,7 +295,7 @@ def _what_was_done(analysis: Analysis) -> str:
     )
     if not sizes:
         return "No trial has a score."
-    is_pooled = pools_trials(design)
+    is_pooled = design.pools_trials
     each_draw = f"each of {counted_span(draws, 'fold' if is_pooled else 'draw')}"
     if not analysis.seeds_varied:
         text = "No seeds were varied: each score rests on one trial"

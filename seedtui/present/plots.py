@@ -13,8 +13,9 @@ from seedtui.errors import SeedtuiError
 from seedtui.present import charting, tasks
 from seedtui.present.charts import Chart, Scatter, Strips, Traces
 from seedtui.present.forest import forest
-from seedtui.present.numbers import as_read
+from seedtui.present.sentences import title_of
 from seedtui.present.view import View
+from seedtui.present.vocabulary import words_of
 from seedtui.wording import listed, named
 
 C = TypeVar("C", Strips, Scatter, Traces)
@@ -73,10 +74,10 @@ def _forest(view: View, words: str = "") -> Sequence[Chart]:
             "A forest plot needs a finding: two models, or a held-out and a shifted score."
         )
     for finding in defined:
-        title = finding.title.casefold()
+        title = f"{title_of(finding)} {words_of(finding.as_read()).axis}".casefold()
         if all(word in title for word in words.casefold().split() if word != "-"):
-            return [forest(view, as_read(finding))]
-    titles = listed([repr(finding.title) for finding in defined])
+            return [forest(view, finding.as_read())]
+    titles = listed([repr(title_of(finding)) for finding in defined])
     raise SeedtuiError(f"No finding's title has the words {words!r}. The findings are {titles}.")
 
 

@@ -4,13 +4,23 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from seedtui.analysis.printed.pairs import SUPPORT_WORDS
-from seedtui.analysis.printed.review import PrintedLead, Review, as_printed, entries_of, lead_in
+from seedtui.analysis.printed import as_printed, entries_of, lead_in
+from seedtui.analysis.records import PrintedLead, Review
 from seedtui.analysis.result import Analysis
 from seedtui.data.notes import READ_AS
 from seedtui.data.printed import PlusMinus, Printed
-from seedtui.present.blocks import BlankLine, Block, Heading, Hint, Paragraph, Title
+from seedtui.present.blocks import (
+    PAGE_LINES,
+    BlankLine,
+    Block,
+    Heading,
+    Hint,
+    Measure,
+    Paragraph,
+    Title,
+)
 from seedtui.present.names import short_names
+from seedtui.present.sentences import SUPPORT_WORDS, predicate
 from seedtui.present.tables import Column, Divider, Number, Row, TableBlock
 from seedtui.wording import counted, listed
 
@@ -32,16 +42,39 @@ _SIZES = [(rows, width) for rows in (20, 12, 8, 5, 3, 1) for width in (30, 20, 1
 _ROOM_FOR_FIGURES = 76
 
 
-def printed_page(
-    analysis: Analysis, overflow: Callable[[Sequence[Block]], int] | None = None
-) -> list[Block]:
-    """The most that does not `overflow`, or without that, everything."""
-    if overflow is None:
+def printed_page(analysis: Analysis, measure: Measure | None = None) -> list[Block]:
+    """The most that fits a page, or with no `measure`, everything."""
+    if measure is None:
         return [*_Page(analysis).blocks(), Heading("Methods"), Paragraph(METHODS)]
     for most, width in _SIZES:
-        if not overflow(blocks := list(_Page(analysis, most, width).blocks())):
+        size = measure(blocks := list(_Page(analysis, most, width).blocks()))
+        if size.lines <= PAGE_LINES and not size.is_squeezed:
             break
     return blocks
+
+
+def printed_headline(analysis: Analysis) -> str:
+    leads = analysis.printed.leads if analysis.printed else ()
+    tested = [lead for lead in leads if lead.support]
+    if not tested:
+        return "Printed summaries, with no lead that can be tested"
+    if len(leads) == 1:
+        (lead,) = leads
+        ahead, behind = (lead.model, lead.rival) if lead.by >= 0 else (lead.rival, lead.model)
+        return f"The lead of {ahead} over {behind} {predicate(lead.support)}"
+    noun = "lead" if analysis.options.baseline is None else "difference"
+    supported = list(map(_support_in(analysis), tested)).count("supported")
+    return f"The printed figures support {supported} of {counted(len(tested), noun)}"
+
+
+def _support_in(analysis: Analysis) -> Callable[[PrintedLead], str]:
+    """Words a lead's support. Many tasks, metrics and pairs are many chances to be lucky."""
+    held_back = {(*it.models, *it.metrics) for it in analysis.findings if it.is_held_back}
+    return lambda lead: (
+        "supported only alone"
+        if lead.support == "supported" and (lead.model, lead.rival, lead.metric) in held_back
+        else SUPPORT_WORDS[lead.support]
+    )
 
 
 def printed_table(analysis: Analysis) -> TableBlock:
@@ -90,45 +123,45 @@ class _Page:
 
     def _answer(self) -> str:
         analysis = self._report
-        tally = Counter(lead.support for lead in self._review.leads)
-        if set(tally) <= {None}:
+        tally = Counter(map(_support_in(analysis), self._review.leads))
+        if set(tally) <= {SUPPORT_WORDS[None]}:
             asking = (note for note in analysis.notes if note.code == "needs_n")
             return (
-                next(asking, f"{analysis.headline}.") if tally else "There is nothing to compare."
+                next(asking, f"{printed_headline(analysis)}.")
+                if tally
+                else "There is nothing to compare."
             )
         others = [
-            f"{words}: {tally[support]:,}"
-            for support, words in SUPPORT_WORDS.items()
-            if tally[support] and support != "supported" and tally.total() > 1
+            f"{words}: {count:,}"
+            for words, count in sorted(tally.items())
+            if words != "supported" and tally.total() > 1
         ]
-        return analysis.headline + f" ({'; '.join(others)})" * bool(others) + "."
+        return printed_headline(analysis) + f" ({'; '.join(others)})" * bool(others) + "."
 
     def _leads(self) -> TableBlock:
         analysis, leads = self._report, self._review.leads
         has_baseline = analysis.options.baseline is not None
         if self._most and len(leads) > self._most:
-            leads = tuple(sorted(leads, key=lambda lead: lead.support in ("supported", None)))
-        # Many pairs are many chances to be lucky, which a leader's lead over them all is not.
-        alone = {
-            (*it.models, *it.metrics) for it in analysis.findings if it.verdict != it.verdict_alone
-        }
+            leads = tuple(
+                sorted(leads, key=lambda lead: (lead.support != "supported", not lead.support))
+            )
+        support_of = _support_in(analysis)
 
-        def row(lead: PrintedLead, is_one_of_many: bool) -> Row:
-            is_alone = is_one_of_many and (lead.model, lead.rival, lead.metric) in alone
+        def row(lead: PrintedLead) -> Row:
             return [
                 self._where(lead) + self._arrow(lead.metric),
                 self._name(lead.model),
                 self._name(lead.rival),
                 Number(lead.by, analysis.decimals[lead.metric], signed=has_baseline),
-                SUPPORT_WORDS[lead.support] + " only alone" * is_alone,
+                support_of(lead),
             ]
 
-        rows = [row(lead, has_baseline) for lead in self._some(leads, self._most)]
+        rows = [row(lead) for lead in self._some(leads, self._most)]
         said = set(leads)
         pairs = [] if has_baseline else [lead_in(analysis, it) for it in analysis.findings]
         pairs = [pair for pair in pairs if pair not in said]
         if pairs and (not self._most or len(leads) + len(pairs) < self._most // 2):
-            rows += [Divider("Other pairs"), *(row(pair, True) for pair in pairs)]
+            rows += [Divider("Other pairs"), *(row(pair) for pair in pairs)]
         else:
             self._is_cut |= bool(pairs)
         names = ("model", "baseline", "gain") if has_baseline else ("leader", "over", "by")

@@ -6,8 +6,8 @@ from typing import Literal
 
 from seedtui.analysis.digits import number, span
 
-Emphasis = Literal["none", "strong", "tied"]
-MARKS: dict[Emphasis, str] = {"none": "", "strong": "*", "tied": "†"}
+Emphasis = Literal["none", "strong", "tied", "unplaced"]
+MARKS: dict[Emphasis, str] = {"none": "", "strong": "*", "tied": "†", "unplaced": "‡"}
 """For a back end that has no bold."""
 
 

@@ -1,7 +1,6 @@
 """One metric over all tasks: the answer, the tables and the charts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +10,12 @@ from seedtui.analysis.tasks.aggregates import Aggregate, Statistic
 from seedtui.analysis.tasks.overall import OverTasks
 from seedtui.present.charts import Dimension, Forest, Trace, Traces, Whisker
 from seedtui.present.main_table import marked
-from seedtui.present.numbers import as_read, effect, effect_ends
+from seedtui.present.numbers import effect, effect_ends
 from seedtui.present.phrases import Ends
+from seedtui.present.sentences import hangs_on_sentence
 from seedtui.present.tables import Cell, Column, Divider, Number, Row, Span, TableBlock
 from seedtui.present.view import View
+from seedtui.present.vocabulary import caveat_of
 from seedtui.wording import counted, listed
 
 STATISTICS: dict[Statistic, str] = {
@@ -36,7 +37,7 @@ def overall_answer(view: View, found: OverTasks) -> str:
             for iqm in found.aggregates[:1]
         )
     reference, rival = view.label(found.reference), view.label(rivals[0])
-    tied = [view.label(name) for name in rivals if found.marks[name] == "tied"]
+    tied = [view.label(name) for name in rivals if found.marks[name] != "behind"]
     if found.marks[found.reference] == "baseline":
         said = {"ahead": f"{ends.better} than", "behind": f"{ends.worse} than"}
         relation = said.get(found.marks[rivals[0]], "not to be told from")
@@ -46,19 +47,25 @@ def overall_answer(view: View, found: OverTasks) -> str:
         claim = f"these runs cannot tell {reference} from {others} on {words}"
     else:
         claim = f"{reference} is {ends.best} on {words}"
-    finding = as_read(_against_reference(found)[rivals[0]])
+    finding = found.against[rivals[0]].as_read()
     return " ".join([f"{opening} {claim}.", *_size_of_lead(view, finding)])
 
 
 def exceptions(view: View, finding: Finding) -> str:
     """The tasks on which the model that trails overall is ahead."""
-    finding = as_read(finding)
+    finding = finding.as_read()
     side, effects = 1 if (finding.estimate or 0) >= 0 else -1, finding.effects
     is_first_ahead = (side > 0) == (view.metric(finding.metrics[0]).direction != "lower")
     trailer = view.label(finding.models[is_first_ahead])
     against = np.flatnonzero(effects.sign == -side)
     against = against[np.argsort(side * effects.estimate[against], kind="stable")]
-    clear = int(effects.clear[against].sum())
+    contests = (view.analysis.contests.get((task, finding.metrics[0]), []) for task in view.tasks)
+    clear = sum(
+        it.subject.names[it.models.index(it.winner)] == finding.models[is_first_ahead]
+        for contest in contests
+        for it in contest
+        if it.winner and set(it.subject.names) == set(finding.models)
+    )
     return f"{trailer} is ahead on {listed([view.label(t) for t in effects.draws[against]], 3)}" + (
         f", clearly so on {counted(clear, 'task')}." if clear else ", though not clearly."
     )
@@ -129,7 +136,7 @@ def improvement_forest(view: View, found: OverTasks) -> Forest:
             comparison.probability,
             comparison.probability_interval,
         )
-        for finding in map(as_read, found.findings)
+        for finding in map(Finding.as_read, found.findings)
         if (comparison := finding.comparison)
     ]
     return Forest(Dimension("probability of improvement", ends=(-0.02, 1.02)), rows, 0.5)
@@ -177,25 +184,22 @@ def _size_of_lead(view: View, finding: Finding) -> Iterator[str]:
             f"A run of {first} {beats} one of {second} with probability "
             f"{percent(comparison.probability)}{ends and f' ({ends})'}."
         )
+    if caveat := caveat_of(finding):
+        yield caveat
     if finding.is_settled and elsewhere:
         if elsewhere[0] * elsewhere[1] <= 0:
             yield "The lead is on these tasks, and may not carry over to tasks like these."
         elif finding.statistic != "iqm":
             yield "The lead holds on these tasks, and on tasks like these."
     if finding.hangs_on and finding.is_settled:
-        yield view.shortened(finding.hangs_on.sentence)
-
-
-def _against_reference(found: OverTasks) -> dict[str, Finding]:
-    met = (finding for finding in found.findings if found.reference in finding.models)
-    return {name: it for it in met for name in it.models if name != found.reference}
+        yield view.shortened(hangs_on_sentence(finding))
 
 
 def _chance(found: OverTasks, name: str) -> list[Cell]:
-    finding = _against_reference(found).get(name)
+    finding = found.against.get(name)
     if finding is None:
         return ["", ""]
-    facing = as_read(replace(finding, turn=1 if finding.models[0] == name else -1)).comparison
+    facing = (finding if finding.models[0] == name else finding.turned()).comparison
     assert facing
     return [Number(facing.probability, 2), _span(facing.probability_interval, 2)]
 

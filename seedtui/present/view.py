@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from seedtui.analysis.dependence import pools_trials
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.groups import Floats
 from seedtui.analysis.records import Overall, Summary
@@ -28,7 +27,7 @@ _MOST_TO_SHORTEN = 300
 """No page or screen shows more names at once, and the best models come first."""
 
 _STANDINGS: WeakKeyDictionary[Analysis, dict[tuple[str, str], Standings]] = WeakKeyDictionary()
-"""Shared by the many views that fitting a page tries."""
+"""Shared by the views of one Analysis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +39,17 @@ class View:
     names: Mapping[str, str] = field(default_factory=dict)
     """What the user calls some of the models and tasks."""
 
-    @cached_property
+    @property
     def pair(self) -> Pair | None:
-        """The one that the leading metric is in, or else the first."""
-        pairs, leading = self.analysis.pairs, self.analysis.metrics[:1]
-        own = (pair for pair in pairs if {pair.held_out, pair.shifted} & set(leading))
-        return next(own, pairs[0] if pairs else None)
+        return self.analysis.leading_pair
 
-    @cached_property
+    @property
     def leading_metrics(self) -> tuple[str, ...]:
-        pair = (self.pair.held_out, self.pair.shifted) if self.pair else ()
-        return tuple(dict.fromkeys([*self.analysis.metrics[:1], *pair]))
+        return self.analysis.leading_metrics
+
+    @property
+    def leading_reliance(self) -> list[str]:
+        return self.analysis.leading_reliance
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
@@ -59,16 +58,6 @@ class View:
         named = [metric.name for metric in analysis.scores.roles.metrics]
         others = analysis.metrics if len(analysis.pairs) > 1 else named
         return tuple(dict.fromkeys([*self.leading_metrics, *self.leading_reliance, *others]))
-
-    @cached_property
-    def leading_reliance(self) -> list[str]:
-        """Of the input that the first model leans on most, if any was flipped."""
-
-        def size(metric: str) -> float:
-            rows = (self.analysis.overall.get(model, metric) for model in self.models[:1])
-            return next((row.mean or 0 for row in rows if row), 0)
-
-        return sorted(self.analysis.scores.roles.reliance, key=size, reverse=True)[:1]
 
     @property
     def luckiest_metric(self) -> str:
@@ -119,7 +108,7 @@ class View:
         """What a mean and its SD are over."""
         design = self.analysis.scores.design
         return (
-            design.repeat if self.analysis.one_draw else "fold" if pools_trials(design) else "draw"
+            design.repeat if self.analysis.one_draw else "fold" if design.pools_trials else "draw"
         )
 
     @property

@@ -16,9 +16,18 @@ from seedtui.analysis.result import Analysis
 from seedtui.data.doubts import Doubt
 from seedtui.data.ids import NO_ID
 from seedtui.data.scores import DRAW, MODEL, SEED, STATUS, TASK, Scores
-from seedtui.present.phrases import methods_sentence
+from seedtui.present.answer import headline
+from seedtui.present.phrases import chance_sentence, lasting_phrase, methods_sentence
 from seedtui.present.printed import METHODS
+from seedtui.present.sentences import (
+    draw_hangs_on_sentence,
+    hangs_on_sentence,
+    needed_sentence,
+    remarks_on,
+    sentence_of,
+)
 from seedtui.present.tables import Cell, Number, Score, Span, TableBlock
+from seedtui.present.vocabulary import caveat_of
 from seedtui.render.characters import csv_cell
 
 FORMAT = 1
@@ -48,7 +57,7 @@ def as_data(analysis: Analysis) -> dict[str, Any]:
         "format": FORMAT,
         "title": analysis.scores.title,
         "doubts": _plain(scores.doubts),
-        "headline": analysis.headline,
+        "headline": headline(analysis),
         "methods": METHODS if analysis.printed else methods_sentence(analysis),
         "counts": _plain(analysis.counts),
         "metrics": [
@@ -64,11 +73,11 @@ def as_data(analysis: Analysis) -> dict[str, Any]:
             for found in analysis.over_tasks
             for name in found.models
         ],
-        "lasting": _plain(analysis.lasting),
+        "lasting": [_worded(_plain(it), lasting_phrase(analysis, it)) for it in analysis.lasting],
         "choices": _plain(scores.choices),
         "plan": _plain(scores.design.plan),
         "printed": _plain(analysis.printed),
-        "chance": _plain(analysis.chance),
+        "chance": _worded(_plain(analysis.chance), chance_sentence(analysis)),
         "rankings": _plain(analysis.rankings),
         "pinned": _by_row(analysis.pinned.columns),
         "disagreement": _plain(analysis.disagreement),
@@ -185,14 +194,33 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "without": effects.without,
         **effects.details,
     }
-    names = ["kind", "metrics", "models", "across", "sign_changes", "verdict", "sentence"]
-    names += ["estimate", "interval", "p", "hangs_on", "draw_hangs_on", "needed", "caveat"]
-    names += ["statistic", "interval_over_tasks"]
+    names = ["kind", "metrics", "models", "across", "sign_changes", "verdict", "estimate"]
+    names += ["interval", "p", "adjusted_p", "level", "statistic", "interval_over_tasks"]
     record = {name: _plain(getattr(finding, name)) for name in names}
     record |= finding.tally._asdict() if finding.tally else dict.fromkeys(Tally._fields)
-    if finding.comparison:
-        record |= {k: v for k, v in _plain(finding.comparison).items() if k != "sentence"}
-    return record | {"remarks": list(finding.remarks), "draws": _by_row(columns)}
+    if met := finding.comparison:
+        record |= {
+            name: getattr(finding, name) for name in ("better", "winner", "holm_p", "matters")
+        }
+        names = ["paired", "left_out", "left_out_in", "probability", "probability_interval"]
+        record |= {name: _plain(getattr(met, name)) for name in names}
+    if met and "printed" in finding.evidence.caveats:
+        record["support"] = met.printed and met.printed.support
+        record["p_range"] = met.printed and [met.printed.best_p, met.printed.worst_p]
+    needed = {"count": finding.needed.count, "unit": finding.across} if finding.needed else None
+    return record | {
+        "sentence": sentence_of(finding),
+        "caveat": caveat_of(finding),
+        "hangs_on": _worded(_plain(finding.hangs_on), hangs_on_sentence(finding)),
+        "draw_hangs_on": _worded(_plain(finding.draw_hangs_on), draw_hangs_on_sentence(finding)),
+        "needed": _worded(needed, needed_sentence(finding)),
+        "remarks": remarks_on(finding),
+        "draws": _by_row(columns),
+    }
+
+
+def _worded(record: dict[str, Any] | None, sentence: str) -> dict[str, Any] | None:
+    return record and record | {"sentence": sentence}
 
 
 def _by_row(columns: dict[str, Any]) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ _SIZES = (("footnotesize", 4.5, 4), ("footnotesize", 4.5, 2), ("scriptsize", 4.2
 _LONGEST_HEADING = 70
 _ROOMY_NAME = 16
 _NARROWEST_NAME = 8
-_MARKS: dict[Emphasis, str] = {"strong": "Bold:", "tied": "†:"}
+_MARKS: dict[Emphasis, str] = {"strong": "Bold:", "tied": "†:", "unplaced": "‡:"}
 _NEEDS = r"% Needs \usepackage{booktabs}."
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -42,6 +42,7 @@ _SIGNS = {
     "×": r"\ensuremath{\times}",
     "²": r"\textsuperscript{2}",
     "†": r"\ensuremath{\dagger}",
+    "‡": r"\ensuremath{\ddagger}",
     "↑": r"\ensuremath{\uparrow}",
     "↓": r"\ensuremath{\downarrow}",
     "–": "--",
@@ -146,7 +147,12 @@ def _plain(table: TableBlock, row: Sequence[Cell]) -> list[str]:
 
 def _marked(cell: Cell, text: str) -> str:
     emphasis = cell.emphasis if isinstance(cell, Score) and text == str(cell) else "none"
-    marks = {"none": "{}", "strong": r"\textbf{{{}}}", "tied": r"{}\rlap{{$^\dagger$}}"}
+    marks = {
+        "none": "{}",
+        "strong": r"\textbf{{{}}}",
+        "tied": r"{}\rlap{{$^\dagger$}}",
+        "unplaced": r"{}\rlap{{$^\ddagger$}}",
+    }
     return marks[emphasis].format(escaped(text))
 
 

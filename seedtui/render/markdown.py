@@ -12,7 +12,7 @@ from seedtui.render.characters import safe
 from seedtui.render.strips import strip_rows
 
 _STRIP = 48
-_MARKS = {"none": "{}", "strong": "**{}**", "tied": "{} †"}
+_MARKS = {"none": "{}", "strong": "**{}**", "tied": "{} †", "unplaced": "{} ‡"}
 # An underscore inside a word is no markup. `@`, `#`, `:` and `www.` would become links or emoji.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 
@@ -77,5 +77,5 @@ def _table(table: TableBlock) -> Iterator[str]:
             yield line(list(map(written, row)))
         elif row.text:
             yield line([f"**{escaped(row.text)}**", *[""] * (len(columns) - 1)])
-    if caption := table.captioned({"strong": "Bold:", "tied": "†:"}):
+    if caption := table.captioned({"strong": "Bold:", "tied": "†:", "unplaced": "‡:"}):
         yield f"\n{_opening(caption)}"

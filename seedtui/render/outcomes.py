@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 import click
 from rich.cells import cell_len
 
+from seedtui.analysis.digits import percent
 from seedtui.analysis.gate import Decision, Result
 from seedtui.analysis.result import Analysis
 from seedtui.claims.checking import Outcome
@@ -138,7 +139,13 @@ class Checked:
         where = listed(list(dict.fromkeys(map(self._place, alike))), 2)
         match first.result:
             case "pass":
-                return f"Pass: {who} {verb} no worse than {baseline}, within a margin of {margin}."
+                text = f"Pass: {who} {verb} no worse than {baseline}, within a margin of {margin}"
+                if unseen := max(decision.unseen_rate or 0 for decision in alike):
+                    return (
+                        f"{text}, for a typical seed. These seeds could miss a collapse that "
+                        f"strikes up to {percent(unseen)} of them."
+                    )
+                return f"{text}."
             case "worse":
                 return f"FAIL: {who} {verb} worse than {baseline} by more than {margin} on {where}."
             case "cannot_tell":

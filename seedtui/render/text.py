@@ -7,13 +7,13 @@ from itertools import groupby, zip_longest
 import click
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from seedtui.present.blocks import BlankLine, Block, Entry, Heading, Hint, Paragraph, Title
+from seedtui.present.blocks import BlankLine, Block, Entry, Heading, Hint, Paragraph, Size, Title
 from seedtui.present.charts import Strips
 from seedtui.present.tables import MARKS, Cell, Divider, Score, TableBlock, cell_text
 from seedtui.render.characters import in_ascii, safe
 from seedtui.render.strips import AXIS, strip_rows
 
-WIDTH, HEIGHT = 80, 50
+WIDTH = 80
 _GAP = "  "
 _NARROWEST_NAME = 16
 _ROOMY_NAME = 24
@@ -27,11 +27,10 @@ def as_text(blocks: Iterable[Block], *, colour: bool = False, ascii_only: bool =
     return "".join(f"{line.rstrip()}\n" for block in blocks for line in writer.lines(block))
 
 
-def overflow(blocks: Iterable[Block], *, ascii_only: bool = False) -> int:
-    """The lines by which a page is too long, and the cells by which its tables are too wide."""
+def size_of(blocks: Iterable[Block], *, ascii_only: bool = False) -> Size:
     writer = _Writer(False, ascii_only)
     lines = sum(1 for block in blocks for _ in writer.lines(block))
-    return max(lines - HEIGHT, 0) + writer.squeezed
+    return Size(lines, writer.is_squeezed)
 
 
 def wrapped(text: str, width: int) -> list[str]:
@@ -55,7 +54,7 @@ class _Writer:
         self._ascii_only = ascii_only
         self._margin = ""
         """What follows a heading is indented."""
-        self.squeezed = 0
+        self.is_squeezed = False
 
     def lines(self, block: Block) -> Iterator[str]:
         match block:
@@ -111,7 +110,7 @@ class _Writer:
         ]
         widths = {i: max(map(cell_len, column)) for i, column in enumerate(texts)}
         _drop_spare(widths, table)
-        self.squeezed += max(_excess(widths), 0)
+        self.is_squeezed |= _excess(widths) > 0
         for index, panel in enumerate(_panels(widths, table)):
             yield from [""] if index else []
             yield from self._panel(table, texts, panel, on_the_left)

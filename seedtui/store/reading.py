@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from seedtui.data.arrays import draw_bundle, task_bundle
+from seedtui.data.design import Design
 from seedtui.data.ids import NO_ID, format_ids, natural_key
 from seedtui.data.models import model_id
 from seedtui.data.notes import Note, caution, remark
@@ -108,7 +109,7 @@ def read_run(folder: Path) -> Scores:
         title=folder.resolve().name,
         notes=notes,
         arrays=StoredArrays(folder.absolute(), places, _aliases(manifest)),
-        design=manifest.design,
+        design=_design(manifest),
         models=grid.model_of.values(),
         curves=curves,
         step_name=step_name,
@@ -137,6 +138,13 @@ def _aliases(manifest: Manifest) -> dict[str, str]:
             manifest.grid.tasks, enumerate(manifest.design.draw_names, 1)
         )
     }
+
+
+def _design(manifest: Manifest) -> Design:
+    """What the user's own code does with a draw cannot be seen. Most split one data set again."""
+    if manifest.pipeline in ("function", "command") and len(manifest.grid.draws) > 1:
+        return replace(manifest.design, resplit_by=("draw",))
+    return manifest.design
 
 
 def read_trials(folder: Path) -> tuple[Manifest, dict[TrialKey, StoredTrial]]:

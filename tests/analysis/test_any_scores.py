@@ -4,7 +4,6 @@ import json
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -55,7 +54,10 @@ def test_a_ragged_study_gets_a_whole_report(seed):
     assert " nan" not in report.render(full=True)
     for finding in json.loads(report.render("json"))["findings"]:
         if finding["verdict"] in ("holds", "on_average"):
-            low, high = finding["interval"]
+            low, high = finding["interval"] or (None, None)
             no_effect = finding["kind"] == "spread_ratio"
-            assert low is None or high is None or not low < no_effect < high
-            assert (finding.get("holm_p") or finding["p"]) == pytest.approx(0, abs=0.05)
+            assert finding["caveat"] or None in (low, high) or not low < no_effect < high
+            assert finding["adjusted_p"] < finding["level"] <= 0.05
+        elif finding["verdict"] == "unsettled" and None not in (finding["interval"] or [None]):
+            low, high = finding["interval"]
+            assert finding["caveat"] or low <= (finding["kind"] == "spread_ratio") <= high

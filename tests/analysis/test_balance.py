@@ -9,6 +9,7 @@ import pytest
 from seedtui.analysis import Options, analyse
 from seedtui.data.notes import caution, remark
 from seedtui.loading import load
+from seedtui.present.sentences import sentence_of
 from tests.analysis.making import models, scores_of
 
 
@@ -23,7 +24,7 @@ def failing(first, second):
 
 def test_only_uneven_failures_get_a_caution():
     assert "a failed in 7 of 10 trials, and b in 0 of 10" in cautions_of(failing(7, 0))
-    assert "holds in every shared seed" in analyse(failing(3, 0)).findings[0].sentence
+    assert "holds in every shared seed" in sentence_of(analyse(failing(3, 0)).findings[0])
     assert "uneven" not in cautions_of(failing(3, 3))
 
 
@@ -57,16 +58,16 @@ def test_a_margin_stays_in_one_unit(second, matters):
         second: [0.1, 0.1, 0.1, 0.4, 0.4, 0.41],
     }
     report = analyse(scores_of(model=[*"aaabbb"], **columns), Options(margin=0.5))
-    found = {f.metrics[0]: f.comparison.matters for f in report.findings if f.comparison}
+    found = {f.metrics[0]: f.matters for f in report.findings if f.comparison}
     assert found == {"held_out": "yes", second: matters}
     assert any("margin applies to held_out" in note for note in report.notes) == (not matters)
 
 
-def test_mixed_units_and_folds_are_cautions():
+def test_mixed_units_are_a_caution_and_splits_a_note():
     mixed = load(pd.DataFrame({"seed": [0, 1, 2], "acc": [0.84, 0.85, 73.0]}))
     assert "Are some in percent?" in cautions_of(mixed)
     folds = load(pd.DataFrame({"split": [0, 1, 2], "auc": [0.84, 0.85, 0.7]}))
-    assert "intervals are too narrow" in cautions_of(folds)
+    assert "test on 30% of it" in " ".join(analyse(folds).notes)
 
 
 def test_a_note_is_a_caution_by_its_severity_and_not_by_its_words():

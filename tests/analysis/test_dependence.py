@@ -16,6 +16,8 @@ from seedtui.analysis.remarks import failure_rate
 from seedtui.analysis.standings import standings
 from seedtui.data.design import Design, ScoredRows
 from seedtui.errors import SeedtuiError
+from seedtui.present.phrases import methods_sentence
+from seedtui.present.sentences import sentence_of
 from tests.analysis.making import found, models, paired, scores_of
 
 
@@ -76,8 +78,8 @@ def test_draws_with_seeds_of_their_own_need_no_more():
 )
 def test_resplits_get_nadeau_and_bengios_interval(draws, seeds, axes):
     first, second = np.random.default_rng(0).normal(size=(2, draws, seeds))
-    scores = paired(first, second, design=Design(resplit_by=axes))
-    assert "overlap by an unknown amount" in found(scores, "gap").sentence
+    scores = paired(first, second, design=Design("repeats", resplit_by=axes))
+    assert found(scores, "gap").interval == found(scores, "gap", test_share=0.3).interval
 
     report = analyse(scores, Options(test_share=0.2, interval="t"))
     gap = next(it for it in report.findings if it.kind == "gap")
@@ -85,7 +87,7 @@ def test_resplits_get_nadeau_and_bengios_interval(draws, seeds, axes):
     assert half(gap) == pytest.approx(factor * (first - second).std(ddof=1))
     mean = report.overall.get("", "held_out") if draws > 1 else next(iter(report.summaries))
     assert mean.high - mean.mean == pytest.approx(factor * first.std(ddof=1))
-    assert (gap.caveat, "Nadeau" in " ".join(report.corrections)) == ("", True)
+    assert "Nadeau" in methods_sentence(report)
 
 
 def test_folds_that_each_seed_deals_afresh_are_no_draws_to_flag():
@@ -112,14 +114,17 @@ def test_the_same_forty_rows_in_every_draw_give_a_binomial_interval(no_shift):
 
 def test_a_ratio_is_judged_on_sets_of_one_size(no_shift):
     ratio = next(f for f in analyse(no_shift).findings if f.kind == "spread_ratio")
-    assert (ratio.is_settled, "cut to the size of the smaller" in ratio.sentence) == (False, True)
+    assert (ratio.is_settled, "cut to the size of the smaller" in sentence_of(ratio)) == (
+        False,
+        True,
+    )
 
 
 def test_a_run_without_predictions_says_so_and_calls_no_small_set_wide(no_shift):
     report = analyse(replace(no_shift, arrays=None))
     assert "no_predictions" in [note.code for note in report.cautions]
     first, second = np.random.default_rng(0).normal(size=(2, 5, 20))
-    assert "like size" in found(paired(first, 3 * second), "spread_ratio").sentence
+    assert "like size" in sentence_of(found(paired(first, 3 * second), "spread_ratio"))
     for counts, verdict in ((360, 40), "unsettled"), ((40, 360), "holds"):
         rows = {
             side: ScoredRows(side, "accuracy", count)
@@ -136,23 +141,21 @@ SIX = dict(zip("abcdef", NOISE + np.array([[1.2], [0], [0], [0], [0], [0]]), str
 def test_a_difference_is_settled_by_holms_p_within_its_own_metric():
     report = analyse(models(**SIX))
     best = min(report.findings, key=lambda finding: finding.p)
-    assert best.comparison.holm_p == pytest.approx(min(15 * best.p, 1))
-    lost = [f for f in report.findings if f.p < 0.05 < f.comparison.holm_p]
+    assert best.holm_p == pytest.approx(min(15 * best.p, 1))
+    lost = [f for f in report.findings if f.is_held_back]
     assert lost
-    assert {(f.verdict, f.verdict_alone in ("holds", "on_average")) for f in lost} == {
-        ("unsettled", True)
-    }
+    assert {(f.verdict, f.alone().is_settled) for f in lost} == {("unsettled", True)}
     twice = scores_of(model=np.repeat([*SIX], 8), score=np.ravel([*SIX.values()]), b=NOISE.ravel())
     again = next(f for f in analyse(twice).findings if f.key == best.key)
-    assert again.comparison.holm_p == best.comparison.holm_p
+    assert again.holm_p == best.holm_p
 
 
 def test_a_baseline_meets_each_model_and_comes_second():
     report = analyse(models(**SIX), Options(baseline="A"))
     assert {f.models for f in report.findings} == {(name, "a") for name in "bcdef"}
     best = min(report.findings, key=lambda finding: finding.p)
-    assert best.comparison.holm_p == pytest.approx(5 * best.p)
-    assert (best.estimate < 0, best.turn) == (True, 1)
+    assert best.holm_p == pytest.approx(5 * best.p)
+    assert (best.estimate < 0, best.as_read().models) == (True, best.models)
     marks = {it.model: it.mark for it in standings(report, "", "score").models}
     assert (marks["a"], marks[best.models[0]]) == ("baseline", "behind")
     with pytest.raises(SeedtuiError, match=r"names no model\. Choose from 'a'"):
@@ -181,11 +184,12 @@ def test_the_order_of_a_list_changes_nothing(order):
 
 
 @pytest.mark.parametrize("draws", [1, 3])
-def test_equal_differences_give_no_interval_and_no_p(draws):
+def test_equal_differences_get_welchs_test(draws):
     first = np.array([[0.91, 0.87, 0.89, 0.9, 0.88]]) + 0.1 * np.arange(draws)[:, None]
+    units = first[0] if draws == 1 else first.mean(axis=1)
     finding = found(paired(first, first - 0.01), "gap")
-    assert (finding.verdict, finding.interval, finding.p) == ("unsettled", None, None)
-    assert ("no scatter" in finding.sentence, finding.effects.clear.any()) == (True, False)
+    assert finding.p == pytest.approx(stats.ttest_ind(units, units - 0.01, equal_var=False).pvalue)
+    assert (finding.verdict, finding.effects.clear.any()) == ("unsettled", False)
 
 
 @given(st.sampled_from([1e6, 1e15, -1e15, 1e200]), st.booleans())
@@ -209,9 +213,10 @@ def test_the_rate_of_failure_is_clopper_and_pearsons(failed, n):
     )
 
 
-def test_the_report_says_what_twenty_seeds_could_have_missed():
-    (note,) = analyse(scores_of(score=np.random.default_rng(0).normal(size=20))).notes
-    assert ("rate of 14%" in note, "at least 90%" in note) == (True, True)
+def test_only_failures_that_were_seen_get_a_rate():
+    assert analyse(scores_of(score=NOISE[0])).notes == ()
+    (note,) = analyse(scores_of(score=NOISE[0, :5], status=["failed"] + ["finished"] * 4)).notes
+    assert note == "1 of 5 seeds failed: the rate could be 1% to 72%."
 
 
 def test_the_flags_reach_the_analysis(cli):

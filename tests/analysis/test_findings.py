@@ -6,8 +6,8 @@ from scipy import stats
 
 import seedtui
 from seedtui.analysis import Options, analyse, refine
-from seedtui.data.design import Design
 from seedtui.data.roles import PAIR_KINDS
+from seedtui.present.sentences import needed_sentence, remarks_on, sentence_of
 from tests.analysis.making import found, models, paired, scores_of
 
 TWINS = {
@@ -34,9 +34,9 @@ def test_thornbury_gives_the_reference_findings(thornbury):
         ("spread_ratio", False, "holds", [4.45, 2.2, 9.02]),
         ("correlation", False, "holds", [-0.99, -1.0, -0.98]),
     ]
-    assert "negative in 3 draws of 5" in thornbury.findings[0].sentence
-    assert "−0.75: Spearman's is +0.32" in thornbury.findings[0].aside
-    assert "underspecified" in thornbury.findings[3].sentence
+    assert "negative in 3 draws of 5" in sentence_of(thornbury.findings[0])
+    assert "−0.75: Spearman's is +0.32" in remarks_on(thornbury.findings[0])[0]
+    assert "underspecified" in sentence_of(thornbury.findings[3])
 
 
 def test_two_hundred_draws_show_that_the_correlation_reverses():
@@ -107,13 +107,13 @@ def test_constant_scores_leave_all_but_the_gap_undefined():
     report = analyse(paired([0.949] * 20, [0.765] * 20))
     undefined = {f.kind for f in report.findings if f.verdict == "undefined" and f.estimate is None}
     assert undefined == {"spread_ratio", "correlation", "selection"}
-    assert "no variation" in report.findings[-1].sentence
+    assert "no variation" in sentence_of(report.findings[-1])
 
 
 def test_a_constant_held_out_score_gives_the_ratio_a_sign_and_no_number():
     alone = found(paired([0.9] * 3, [0.7, 0.72, 0.75]), "spread_ratio")
     assert alone.estimate is None
-    assert "only the shifted score varies" in alone.sentence
+    assert "only the shifted score varies" in sentence_of(alone)
     held_out = [[1, 1, 1], [1, 2, 3], [1, 2, 3], [1, 2, 3]]
     shifted = [[0, 1, 2], [0, 1, 8], [0, 1, 9], [0, 1, 10]]
     among = found(paired(held_out, shifted, seed=range(12)), "spread_ratio")
@@ -132,9 +132,9 @@ def test_seeds_on_a_line_do_not_swamp_the_other_draws():
 
 def test_scores_that_overflow_leave_a_gap_undefined():
     finding = found(paired([1.7e308, -1.7e308], [-1.7e308, 1.7e308]), "gap")
-    assert (finding.verdict, "too large" in finding.sentence) == ("undefined", True)
+    assert (finding.verdict, "too large" in sentence_of(finding)) == ("undefined", True)
     huge = np.array([[1.7e308] * 2, [1.6e308] * 2, [1, 2], [3, 5]])
-    sentence = found(paired(huge, -huge), "gap").sentence
+    sentence = sentence_of(found(paired(huge, -huge), "gap"))
     assert "leaving out 2 draws in which the scores are too large" in sentence
 
 
@@ -144,8 +144,8 @@ def test_floating_point_error_is_a_tie():
 
 
 def test_on_one_draw_a_gap_is_judged_across_seeds_and_never_flagged():
-    held_out = [5, 6, 7, 6, 5, 7, -1]
-    finding = found(paired(held_out, [0] * 7), "gap")
+    held_out = [5, 6, 7, 6, 5, 7, 6, -1]
+    finding = found(paired(held_out, [0] * 8), "gap")
     assert (finding.across, finding.verdict, finding.sign_changes) == ("seeds", "on_average", False)
     assert finding.interval == pytest.approx(stats.ttest_1samp(held_out, 0).confidence_interval())
 
@@ -153,7 +153,7 @@ def test_on_one_draw_a_gap_is_judged_across_seeds_and_never_flagged():
 def test_lower_is_better_changes_the_best_seed_and_not_the_sign():
     finding = found(paired([1, 2, 3], [4, 5, 9], lower=("held_out", "shifted")), "selection")
     assert finding.estimate == -2
-    assert "helps" in finding.sentence
+    assert "helps" in sentence_of(finding)
 
 
 def test_a_diverged_seed_is_named_with_the_exact_correlation_without_it():
@@ -170,9 +170,9 @@ def test_the_seeds_needed_to_find_the_margin_give_the_power_stated():
 
 
 def test_without_a_margin_the_seeds_needed_are_an_order_of_magnitude():
-    needed = found(models(a=[1.0, -0.6, 1.8, -0.2, 0.5], b=[0] * 5), "difference").needed
-    assert (needed.count, "order of 100 seeds" in needed.sentence) == (100, True)
-    assert "Fix their number first, or use --until-settled" in needed.sentence
+    finding = found(models(a=[1.0, -0.6, 1.8, -0.2, 0.5], b=[0] * 5), "difference")
+    assert (finding.needed.count, "order of 100 seeds" in needed_sentence(finding)) == (100, True)
+    assert "Choose how many before you run them, or use --until-settled" in needed_sentence(finding)
 
 
 NORMAL = np.random.default_rng(0).normal(0.8, 0.01, (2, 3, 30))
@@ -183,9 +183,7 @@ NORMAL = np.random.default_rng(0).normal(0.8, 0.01, (2, 3, 30))
     [
         (paired(NORMAL[0] * 100, NORMAL[1]), "scales"),
         (paired(*NORMAL[:, [0, 1, 0]]), "identical in draws 1 and 3"),
-        (paired(*NORMAL, design=Design(resplit_by=("draw",))), "too narrow"),
-        (scores_of(score=[*NORMAL[0, 0], 0.5]), "seed 30 has 0.5000"),
-        (scores_of(score=stats.expon.ppf(np.linspace(0.01, 0.99, 99))), "skewed"),
+        (scores_of(score=[*NORMAL[0, 0], 0.1]), "seed 30 has 0.1000"),
         (scores_of(score=np.tile(NORMAL[0, 0, :4], 2)), "only 4 differ"),
         (scores_of(model=["a", "b"], score=[1, 2]), "no seeds were varied"),
     ],
@@ -197,6 +195,7 @@ def test_cautions(scores, words):
 
 def test_ordinary_scores_get_no_caution():
     assert analyse(paired(*NORMAL)).cautions == ()
+    assert analyse(scores_of(score=stats.expon.ppf(np.linspace(0.01, 0.99, 99)))).cautions == ()
     assert analyse(paired(*np.round(NORMAL * 70) / 70)).cautions == ()
 
 

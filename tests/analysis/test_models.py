@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 
 from seedtui.analysis import analyse
-from seedtui.analysis.comparisons import MOST_RIVALS, holm
+from seedtui.analysis.multiplicity import MOST_RIVALS, holm
 from seedtui.analysis.on_demand import seed_differences
+from seedtui.present.sentences import sentence_of
 from tests.analysis.making import found, models, scores_of
 
 
@@ -24,9 +25,9 @@ def test_the_lower_loss_is_better_in_either_order(name):
     report = analyse(models(["score"], **{name: losses, "m": losses + [0.5, 1.5] * 3}))
     (finding,) = report.findings
     assert (finding.estimate, finding.verdict) == (-1 if name == "a" else 1, "holds")
-    assert f"{name} is better than m on score; {name} − m averages −1.0" in finding.sentence
+    assert f"{name} is better than m on score; {name} − m averages −1.0" in sentence_of(finding)
     assert finding.tally == ((6, 0, 0) if name == "a" else (0, 0, 6))
-    assert finding.comparison.better == report.models[0] == name
+    assert finding.better == report.models[0] == name
 
 
 def test_wins_ties_and_losses():
@@ -50,13 +51,13 @@ def test_models_without_shared_seeds_are_compared_by_welch(shift, verdict):
     )
     assert finding.comparison.probability == pytest.approx(np.mean(a[:, None] > b))
     assert (finding.verdict, finding.tally) == (verdict, None)
-    assert "unpaired" in finding.sentence
+    assert "unpaired" in sentence_of(finding)
 
 
 @pytest.mark.parametrize(("margin", "matters"), [(0.5, "yes"), (1, "unsettled"), (2, "no")])
 def test_the_margin(margin, matters):
     scores = models(a=[0.9, 1, 1.1, 1], b=[0] * 4)
-    assert found(scores, "difference", margin=margin).comparison.matters == matters
+    assert found(scores, "difference", margin=margin).matters == matters
 
 
 def test_holm():
@@ -88,5 +89,5 @@ def test_hundreds_of_models_meet_only_the_best_and_pay_for_every_pair():
     report = analyse(models(**{f"m{index}": own for index, own in enumerate(values)}))
     assert len(report.findings) == MOST_RIVALS
     assert all(f"m{values.mean(axis=1).argmax()}" in f.models for f in report.findings)
-    assert {finding.comparison.holm_p for finding in report.findings} == {1}
+    assert min(finding.holm_p for finding in report.findings) > 0.5
     assert report.chance.settled == 0.05

@@ -13,6 +13,7 @@ from seedtui.analysis import Options, analyse, refine
 from seedtui.analysis.groups import Groups, Sample
 from seedtui.analysis.on_demand import seed_ranks
 from seedtui.data.scores import Scores
+from seedtui.present.answer import headline
 from tests.analysis.making import paired, scores_of
 
 
@@ -40,7 +41,7 @@ def test_equal_scores_have_no_variation():
     report = refine(analyse(scores_of(score=[1.0] * 10)))
     (row,) = report.summaries
     assert (row.mean, row.spread, row.sd, row.interval) == (1, 0, 0, None)
-    assert "no variation" in report.headline
+    assert "no variation" in headline(report)
     assert "ignores its seed" in report.cautions[0]
 
 

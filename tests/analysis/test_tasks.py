@@ -12,6 +12,7 @@ from scipy import stats
 
 from seedtui.analysis import Options, analyse
 from seedtui.data.design import Design
+from seedtui.present.sentences import sentence_of
 from tests.analysis.making import scores_of
 
 
@@ -57,10 +58,10 @@ def test_point_estimates_are_those_of_scipy(seed, tasks, runs):
 def test_tasks_that_agree_by_chance_do_not_narrow_the_interval_on_tasks_like_them():
     values = GAMES - GAMES.mean(axis=2, keepdims=True) + np.arange(7)[:, np.newaxis] / 1000
     report = analyse(benchmark(values))
-    mean = figures(report)["mean"]
+    gap = figures(report)["optimality_gap"]
     over_means = stats.ttest_1samp(values[0].mean(axis=1), 0).confidence_interval()
-    assert np.ptp(over_means) < np.ptp(mean.interval) / 10
-    assert mean.interval_over_tasks == mean.interval
+    assert np.ptp(over_means) < np.ptp(gap.interval) / 10
+    assert gap.interval_over_tasks == pytest.approx(gap.interval)
 
 
 def test_every_task_counts_alike_however_many_runs_it_has():
@@ -73,9 +74,17 @@ def test_every_task_counts_alike_however_many_runs_it_has():
     assert mean.interval == pytest.approx(
         stats.t.interval(0.95, degrees, means.mean(), terms.sum() ** 0.5)
     )
-    assert mean.interval_over_tasks == pytest.approx(
-        stats.ttest_1samp(means, 0).confidence_interval()
-    )
+    assert mean.interval_over_tasks is None
+
+
+def test_the_mean_on_like_tasks_reaches_further_on_the_skewed_side():
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(size=(1, 26, 1)) + rng.normal(0, 0.01, (2, 26, 5))
+    means, t = values[0].mean(axis=1), stats.t.ppf(0.975, 25)
+    low, high = stats.ttest_1samp(means, 0).confidence_interval()
+    move = stats.sem(means) * stats.skew(means, bias=False) * (2 * t**2 + 1) / (2 * 26**0.5)
+    mean = figures(analyse(benchmark(values)))["mean"]
+    assert mean.interval_over_tasks == pytest.approx((low, high + move))
 
 
 def test_one_checkpoint_on_every_task_gets_the_interval_over_seeds():
@@ -119,8 +128,8 @@ def test_only_scores_on_one_scale_are_aggregated(metric, factor, has_scale):
 
 def test_a_model_that_wins_every_run_is_settled_with_no_scale():
     (lead,) = analyse(benchmark([GAMES[0], GAMES[1] + 99], scaled=False)).over_tasks[0].findings
-    assert (lead.verdict, lead.comparison.better, lead.turn) == ("holds", "b", -1)
-    assert "a run of b beats one of a is 100%" in lead.sentence
+    assert (lead.verdict, lead.better, lead.as_read().models) == ("holds", "b", ("b", "a"))
+    assert "a run of b beats one of a is 100%" in sentence_of(lead)
 
 
 def test_a_lead_that_hangs_on_one_task_names_it_and_is_flagged():
@@ -130,7 +139,7 @@ def test_a_lead_that_hangs_on_one_task_names_it_and_is_flagged():
     assert (lead.across, lead.sign_changes, lead.hangs_on.task) == ("tasks", True, "t0")
     what_if = analyse(report.scores, Options(without_tasks=frozenset(["t0"])))
     assert what_if.over_tasks[0].findings[0].estimate == pytest.approx(lead.hangs_on.without)
-    assert "may not carry over" in lead.sentence
+    assert "may not carry over" in sentence_of(lead)
 
 
 def test_nothing_is_dropped_in_silence():

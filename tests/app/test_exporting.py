@@ -8,6 +8,7 @@ import pytest
 
 from seedtui.analysis import analyse
 from seedtui.loading import load
+from seedtui.present.sentences import sentence_of
 from seedtui.store import sample_runs
 from tests.app.driving import exploring, scores_of
 from tests.app.results import benchmark, training
@@ -25,7 +26,7 @@ async def test_the_sentence_is_copied_and_a_what_if_says_so():
     async with exploring("thornbury") as user:
         await user.press("2", "y")
         await user.see("Sent the sentence to the clipboard")
-        assert user.app.clipboard == analyse(load("thornbury")).findings[0].sentence
+        assert user.app.clipboard == sentence_of(analyse(load("thornbury")).findings[0])
         await user.press("X")
         await user.see("without draw 4. Sign")
         await user.press("y")

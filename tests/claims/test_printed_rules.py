@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from seedtui.analysis.printed.rounding import fault_in, weigh
+from seedtui.analysis.rounding import fault_in, weigh
 from seedtui.data.printed import Printed, Rounded
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seedtui.analysis.printed.review import as_printed
+from seedtui.analysis.printed import as_printed
 from seedtui.errors import SeedtuiError
 from seedtui.readers import printed
 from seedtui.readers.options import ReadOptions

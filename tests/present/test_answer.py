@@ -67,9 +67,12 @@ def test_a_baseline_is_subtracted():
 
 
 def test_one_lucky_trial_does_not_lead():
-    page = page_of(models(a=HIGH, b=LOW, lucky=[0.99]))
-    assert "a is best on score" in page
+    page = page_of(models(a=HIGH, b=LOW, lucky=[0.85]))
+    assert "a has the best mean score, but these seeds cannot tell it from lucky" in page
     assert "lucky is better still, but in one trial" in page
+    page = page_of(models(a=HIGH, b=LOW, lucky=[0.99]))
+    assert "lucky is better than a on score" in page
+    assert "assumes that the lone trial scatters no more" in page
 
 
 @pytest.mark.parametrize("options", [{}, {"baseline": "b"}, {"pinned": 1}])
@@ -131,7 +134,8 @@ def test_the_first_metric_leads_among_many():
     rng = np.random.default_rng(0)
     wider = {f"m{i}": rng.normal(0.5, 0.1, 5) for i in range(9)}
     page = page_of(scores_of(main=HIGH, held_out=LOW, shifted=NEAR, **wider))
-    assert "5 seeds main is 0.8120 ± 0.0239 over 5 seeds, from 0.7800 to 0.8400." in page
+    assert "main moves by as much as 0.0600, held_out by 0.0400 and shifted by 0.0300." in page
+    assert "main is 0.8120 ± 0.0239 over 5 seeds, from 0.7800 to 0.8400." in page
 
 
 def test_metrics_that_do_not_fit_are_named():
@@ -157,9 +161,10 @@ def test_the_largest_reliance_leads():
     assert "on_ward is 0.8500" in page_of(scores)
 
 
-def test_what_is_left_out_is_counted():
-    page = page_of(models(**{f"m{i}": np.add(LOW, i) for i in range(100)}))
-    assert f"Not shown: {100 - page.count(' ± ') + 1} models" in page
+def test_a_caution_that_finds_no_room_is_counted():
+    notes = tuple(caution("other", f"Trouble {i}. " * 20) for i in range(30))
+    page = page_of(replace(models(a=HIGH, b=LOW), notes=notes))
+    assert f"There is no room for {30 - page.count('! Trouble')} cautions" in page
 
 
 NAMES = ["a", "率" * 40, "\x1b" * 30, "long_shared_name_" * 20, "one two " * 40]

@@ -71,7 +71,7 @@ def test_the_same_results_give_the_same_file(tmp_path):
         (["-o", "no/a.svg", "--kind", "forest"], "Cannot write"),
         (["-o", "a.svg", "--kind", "pie"], "Choose from ranges"),
         (["-o", "a.svg", "--kind", "split"], "no map"),
-        (["-o", "a.svg", "--finding", "zzz"], "Correlation: held out with shifted"),
+        (["-o", "a.svg", "--finding", "zzz"], "Is shifted worse than held out?"),
     ],
 )
 def test_a_bad_request_gets_one_message_and_no_file(cli, tmp_path, arguments, expected):

@@ -32,7 +32,7 @@ def words(text):
 def test_the_thornbury_page(cli):
     page = cli("report", "thornbury").out
     first = page.split("\n\n")[2].splitlines()[0]
-    assert re.match(r"! Correlation.* sign changes +− \+ − \+ − +unsettled", first)
+    assert re.match(r"! Does a seed.* sign changes +− \+ − \+ − +unsettled", first)
     assert "0.949 held out, 20 seeds inside 0.0190 (draw 1" in page
     assert "4 20 0.0009 0.0030 0.0102 0.0340 11.33 +0.09" in words(page)
     assert len(page.splitlines()) <= 50
@@ -51,7 +51,7 @@ def test_the_umap_page(cli):
     assert "seed 42 scores 0.6399 and ranks 2 of 31" in words(cli("report", "umap-chembl").out)
     page = words(cli("report", "umap-chembl", "--full").out)
     assert len(re.findall(r"Test r = 0\.\d{3} ± 0\.\d{3} \(n=30, min=0\.\d+, max=", page)) == 3
-    for expected in ("Pinned: seed 42", "of 31", "Holm p", "adjusted Rand", "one data set"):
+    for expected in ("Pinned: seed 42", "of 31", "adj. p", "adjusted Rand", "one data set"):
         assert expected in page
 
 

@@ -72,7 +72,7 @@ def test_a_decided_model_stops_and_the_report_gives_its_look(run):
 def test_it_stops_inside_the_margin(run):
     scores = run(models=["base", "same"], baseline=None, margin=2)
     assert sizes(scores) == {"base": 10, "same": 10}
-    assert against_baseline(scores)["same"].comparison.matters == "no"
+    assert against_baseline(scores)["same"].matters == "no"
 
 
 def test_each_task_stops_by_itself_and_a_task_can_be_added(run):

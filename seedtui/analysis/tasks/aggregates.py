@@ -7,14 +7,16 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from seedtui.analysis.finding import Interval
 from seedtui.analysis.groups import Floats, Groups, Sample
 from seedtui.analysis.student import ALPHA, NORMAL_QUANTILE, StandardError
 from seedtui.analysis.tasks import runs as statistics
 from seedtui.analysis.tasks.runs import Estimate, Runs
 from seedtui.analysis.tasks.suite import Suite
+from seedtui.analysis.verdicts import Interval
 
 Statistic = Literal["iqm", "mean", "median", "optimality_gap"]
+FEWEST_TASKS_FOR_A_MEAN = 20
+"""On fewer, a mean's interval for tasks like these misses too often when a few tasks score high."""
 _THRESHOLDS = 101
 
 
@@ -44,7 +46,7 @@ class Profile:
 def aggregates(suite: Suite, name: str, runs: Runs, top: float) -> Iterator[Aggregate]:
     found: dict[Statistic, tuple[float, Interval | None, Interval | None]] = {
         "iqm": _with_intervals(statistics.iqm(runs)),
-        "mean": _with_intervals(statistics.mean(runs)),
+        "mean": _mean(runs),
         "median": _median(runs),
     }
     if suite.better > 0:
@@ -101,6 +103,19 @@ def _with_intervals(estimate: Estimate) -> tuple[float, Interval | None, Interva
     value, working = estimate
     here, elsewhere = statistics.on_these_tasks(working), statistics.on_like_tasks(working)
     return value, around(value, here), around(value, elsewhere)
+
+
+def _mean(runs: Runs) -> tuple[float, Interval | None, Interval | None]:
+    """Over tasks, the end on the side to which their means are skewed moves out."""
+    value, here, like = _with_intervals(statistics.mean(runs))
+    count = len(runs.tasks.sizes)
+    if like is None or count < FEWEST_TASKS_FOR_A_MEAN:
+        return value, here, None
+    scatter = statistics.on_like_tasks(runs)
+    skew = Sample(runs.by_task.mean, Groups(np.array([count]))).skewness[0]
+    t = scatter.half_width / scatter.error
+    move = float(np.nan_to_num(scatter.error * skew * (2 * t**2 + 1) / (2 * np.sqrt(count))))
+    return value, here, (like[0] + min(move, 0), like[1] + max(move, 0))
 
 
 def _median(runs: Runs) -> tuple[float, Interval | None, Interval | None]:

@@ -1,20 +1,26 @@
 """One model against another, over all tasks. Tasks are to a benchmark as draws are to a sweep."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from seedtui.analysis.comparisons import matters
-from seedtui.analysis.finding import Comparison, Effects, Finding, Influence, Interval, Tally
+from seedtui.analysis.comparisons import one_setting_test
+from seedtui.analysis.finding import Comparison, Effects, Finding, Influence, Subject
 from seedtui.analysis.groups import Floats, minus, snapped
 from seedtui.analysis.student import ALPHA, StandardError, summed, upper_tail
 from seedtui.analysis.tasks import runs as statistics
 from seedtui.analysis.tasks.aggregates import around, no_narrower
 from seedtui.analysis.tasks.runs import Runs
-from seedtui.analysis.tasks.sentences import in_words
 from seedtui.analysis.tasks.suite import Suite
-from seedtui.analysis.verdicts import FEWEST_SEEDS_TO_BE_CLEAR, FEWEST_TO_SETTLE, Evidence
+from seedtui.analysis.verdicts import (
+    FEWEST_SEEDS_TO_BE_CLEAR,
+    FEWEST_TO_SETTLE,
+    Evidence,
+    Interval,
+    Scale,
+)
 
 
 class Lead:
@@ -42,57 +48,38 @@ class Lead:
             n=max(len(signs), min(self._first.tasks.sizes.min(), self._second.tasks.sizes.min())),
             of_one_sign=abs(signs.sum()) == len(signs),
             estimate=estimate,
+            scale=Scale() if self._has_scale else Scale(back=lambda wins: np.clip(wins, -1, 1)),
             mean=estimate,
             error=float(scatter.error),
             degrees=float(scatter.degrees),
             half_width=float(scatter.half_width),
         )
 
-    def finding(
-        self, evidence: Evidence, decimals: int, margin: float | None, *, has_baseline: bool
-    ) -> Finding:
-        win = int(self._suite.better)
-        lead = evidence.side * win
-        interval = self._bounded(evidence.interval)
+    def finding(self, decimals: int, margin: float | None, *, has_baseline: bool) -> Finding:
+        suite, models, evidence = self._suite, self._models, self.evidence
+        design, win = suite.layout.design, int(suite.better)
+        if layout := suite.layout.at_one_setting:
+            runs = replace(suite, layout=layout).runs(models=models)
+            evidence = evidence.checked_by(one_setting_test(Lead(suite, models, runs).evidence))
+        if self._first.overlap and design.test_share is None:
+            evidence = evidence.noting("assumed_share")
         chance = self._wins[0].value if win > 0 else 1 - self._wins[0].value
         ends = _within_one(around(2 * chance - 1, self._of_wins))
-        unworded = Finding(
-            kind="difference",
-            metrics=(self._suite.metric.name,),
-            models=self._models,
-            across="tasks",
-            title="",
-            sentence="",
-            verdict=evidence.verdict,
-            verdict_alone=evidence.verdict_at(evidence.p),
-            sign_changes=evidence.mixed,
-            estimate=evidence.mean,
-            interval=interval,
-            interval_over_tasks=self._over_tasks(evidence),
-            statistic="iqm" if self._has_scale else "net_wins",
-            p=evidence.p,
-            error=interval and evidence.error,
-            degrees=interval and evidence.degrees,
-            turn=-1 if lead < 0 and not has_baseline else 1,
-            no_effect=0.0,
-            decimals=decimals if self._has_scale else 2,
-            signs=evidence.signs,
-            tally=Tally(evidence.count(win), evidence.count(0), evidence.count(-win)),
-            effects=self._effects(),
+        return Finding(
+            "difference",
+            Subject((suite.metric,), models, design, "", models, has_baseline, win),
+            evidence,
+            self._effects(),
+            decimals if self._has_scale else 2,
             hangs_on=self._task_it_hangs_on(evidence.mean),
             comparison=Comparison(
-                better=self._models[lead < 0] if lead else None,
-                paired=False,
-                left_out=(),
-                left_out_in=(),
                 probability=chance,
                 probability_interval=ends and ((ends[0] + 1) / 2, (ends[1] + 1) / 2),
-                holm_p=evidence.holm_p,
-                matters=matters(interval, margin) if margin and self._is_in_own_unit else None,
-                sentence="",
             ),
+            margin=margin if self._is_in_own_unit else None,
+            statistic="iqm" if self._has_scale else "net_wins",
+            interval_over_tasks=self._over_tasks(evidence),
         )
-        return in_words(unworded, self._suite.metric, win)
 
     @property
     def _is_in_own_unit(self) -> bool:
@@ -154,18 +141,9 @@ class Lead:
         scatter, estimate, n = summed(errors, sizes - 1.0), self._by_task, sizes.min(axis=0)
         p = upper_tail(np.abs(estimate) / scatter.error, scatter.degrees)
         half, bound = scatter.half_width, np.inf if self._has_scale else 1
-        return Effects(
-            draws=np.array(self._suite.tasks, object),
-            n=n,
-            estimate=estimate,
-            low=np.maximum(estimate - half, -bound),
-            high=np.minimum(estimate + half, bound),
-            sign=np.sign(estimate),
-            clear=(n >= FEWEST_SEEDS_TO_BE_CLEAR) & (half > 0) & (p <= ALPHA / len(n)),
-            hangs_on=np.full(len(n), None),
-            without=np.full(len(n), np.nan),
-            details={},
-        )
+        ends = np.maximum(estimate - half, -bound), np.minimum(estimate + half, bound)
+        clear = (n >= FEWEST_SEEDS_TO_BE_CLEAR) & (half > 0) & (p <= ALPHA / len(n))
+        return Effects.of(np.array(self._suite.tasks, object), n, estimate, ends, clear)
 
     def _task_it_hangs_on(self, estimate: float) -> Influence | None:
         count = len(self._suite.tasks)
@@ -178,7 +156,7 @@ class Lead:
         task = int(np.argmin(without / estimate))
         if without[task] / estimate > 0.5:
             return None
-        return Influence(None, None, float(without[task]), "", task=self._suite.tasks[task])
+        return Influence(None, None, float(without[task]), task=self._suite.tasks[task])
 
 
 def _within_one(ends: Interval | None) -> Interval | None:

@@ -1,17 +1,17 @@
 """All that a report says of one metric over all tasks."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from seedtui.analysis.comparisons import MOST_FOR_ALL_PAIRS, MOST_RIVALS, with_holm
 from seedtui.analysis.digits import decimals_for
-from seedtui.analysis.finding import Finding, Mark
+from seedtui.analysis.finding import Finding, Mark, findings_against, marks_of
 from seedtui.analysis.groups import Floats
 from seedtui.analysis.layout import Layout
+from seedtui.analysis.multiplicity import MOST_FOR_ALL_PAIRS, MOST_RIVALS, among_models
 from seedtui.analysis.options import Options
 from seedtui.analysis.tasks.aggregates import (
     Aggregate,
@@ -38,8 +38,7 @@ class OverTasks:
     """The best first: by IQM, or with no common scale by mean rank."""
     reference: str
     """The baseline, or else the first model."""
-    marks: Mapping[str, Mark]
-    """Against the reference, on these tasks. A model that was not compared has none."""
+    has_baseline: bool
     mean_ranks: Mapping[str, float]
     findings: tuple[Finding, ...]
 
@@ -49,6 +48,17 @@ class OverTasks:
     """These, the profiles and the task means are empty where the tasks share no scale."""
     profiles: Mapping[str, Profile]
     task_means: Mapping[str, Floats]
+
+    @cached_property
+    def against(self) -> dict[str, Finding]:
+        """Each model's difference from the reference."""
+        return findings_against(self.reference, self.findings)
+
+    @cached_property
+    def marks(self) -> dict[str, Mark]:
+        """Against the reference, on these tasks. A model that was not compared has none."""
+        own: Mark = "baseline" if self.has_baseline else "best"
+        return marks_of(self.models, self.against) | {self.reference: own} if self.against else {}
 
 
 def suites(layout: Layout, scores: Scores) -> Iterator[Suite]:
@@ -70,37 +80,29 @@ def over_tasks(suite: Suite, options: Options) -> OverTasks:
     reference = str(options.baseline) if has_baseline else models[0]
     rivals = [name for name in models if name != reference]
     if has_baseline:
-        pairs, size = [(name, reference) for name in rivals], len(rivals)
+        pairs = [(name, reference) for name in rivals]
     else:
         is_few = len(models) <= MOST_FOR_ALL_PAIRS
         met = combinations(models, 2) if is_few else ((reference, m) for m in rivals[:MOST_RIVALS])
         pairs = [
             (a, b) if suite.models.index(a) < suite.models.index(b) else (b, a) for a, b in met
         ]
-        size = math.comb(len(models), 2)
 
     typical = float(np.median([np.median(np.abs(own.values)) for own in runs.values()]))
     decimals = max(decimals_for(max(typical, top or 0), 0) - 1, 0)
-    leads = [Lead(suite, pair, runs) for pair in pairs]
-    weighed = with_holm([lead.evidence for lead in leads], size - len(pairs))
-    findings = tuple(
-        lead.finding(evidence, decimals, options.margin, has_baseline=has_baseline)
-        for lead, evidence in zip(leads, weighed, strict=True)
-    )
-    marks: dict[str, Mark] = {reference: "baseline" if has_baseline else "best"} if rivals else {}
-    for finding in findings:
-        if reference in finding.models:
-            (other,) = set(finding.models) - {reference}
-            marks[other] = finding.mark_of(other)
+    leads = [
+        Lead(suite, pair, runs).finding(decimals, options.margin, has_baseline=has_baseline)
+        for pair in pairs
+    ]
     scaled = {} if top is None else {name: runs[name] for name in models}
     return OverTasks(
         metric=suite.metric.name,
         tasks=tuple(suite.tasks),
         models=tuple(models),
         reference=reference,
-        marks=marks,
+        has_baseline=has_baseline,
         mean_ranks=ranks,
-        findings=findings,
+        findings=tuple(among_models(leads, len(models), reference, has_baseline=has_baseline)),
         is_normalised=bool(suite.scales),
         decimals=decimals,
         aggregates=tuple(

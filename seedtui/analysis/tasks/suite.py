@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from seedtui.analysis.dependence import overlap
 from seedtui.analysis.groups import Floats, Groups, Sample
 from seedtui.analysis.layout import Layout, better_end
 from seedtui.analysis.tasks.runs import Runs, moves_by_seed
@@ -44,17 +43,21 @@ class Suite:
 
     @cached_property
     def top(self) -> float | None:
-        """The high end of the scale that the tasks share. None if they share none."""
+        """The high end of the scale that the tasks share. None if they share none.
+
+        Scores that happen to lie in [0, 1] have none, or a change of unit would change the verdict.
+        """
         if self.scales:
             return 1.0
+        if not self.metric.is_share:
+            return None
         lows, highs = (
             np.array([getattr(runs.by_task, end) for runs in self.runs().values()])
             for end in ("min", "max")
         )
-        if self.metric.is_share and lows.min() >= -100 and 1 < highs.max() <= 100:
+        if lows.min() >= -100 and 1 < highs.max() <= 100:
             return 100.0 if highs.max(axis=0).min() > 1 else None
-        is_bounded = self.metric.is_share or (lows.min() >= 0 and self.metric.direction != "lower")
-        return 1.0 if is_bounded and lows.min() >= -1 and highs.max() <= 1 else None
+        return 1.0 if lows.min() >= -1 and highs.max() <= 1 else None
 
     @cached_property
     def better(self) -> float:
@@ -76,7 +79,7 @@ class Suite:
             seeds = layout.draw_codes[layout.cells.starts]
         stretch = layout.cells_of if by_draw else layout.rows
         low, high = np.transpose([self.scales.get(task, (0, 1)) for task in self.tasks])
-        shared = overlap(layout.design, "draw" if by_draw else "seed")
+        shared = layout.design.overlap("draw" if by_draw else "seed")
         design, found = layout.design, {}
         has_ids = design.pairing != "unpaired" and (design.seed_ids != "places" or design.pairing)
         for name in models or self.models:

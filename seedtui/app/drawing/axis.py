@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from seedtui.analysis.digits import number
-from seedtui.analysis.finding import Interval
 from seedtui.analysis.groups import ROUNDING, Floats, Integers
+from seedtui.analysis.verdicts import Interval
 from seedtui.app.drawing.lines import Canvas
 from seedtui.app.drawing.styles import FAINT
 from seedtui.present.browsing.values import LARGEST

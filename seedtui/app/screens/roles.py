@@ -21,7 +21,7 @@ from seedtui.app.widgets.pane import Picture
 from seedtui.data.doubts import Doubt, Unanswered
 from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
-from seedtui.present.answer import answer
+from seedtui.present.answer import answer, headline
 from seedtui.present.blocks import Paragraph
 from seedtui.present.browsing.listings import Listing, Texts
 from seedtui.present.view import View
@@ -126,7 +126,7 @@ def _first_sentence(source: Source) -> str:
         return f"Then: {error.doubts[0].question}"
     if analysis.scores.doubts:
         return f"Then: {analysis.scores.doubts[0].question}"
-    return analysis.headline if analysis.printed else answer(View(analysis))[0]
+    return headline(analysis) if analysis.printed else answer(View(analysis))[0]
 
 
 class ColumnsScreen(FullScreen[Source | None]):

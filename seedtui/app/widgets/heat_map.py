@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rich.style import Style
 
 from seedtui.analysis.digits import number
-from seedtui.analysis.finding import Interval
+from seedtui.analysis.verdicts import Interval
 from seedtui.app.drawing.lines import Line, cells_in, fit, ink, shortened
 from seedtui.app.drawing.styles import ACCENT, CURSOR, FAINT, FLAG, STRONG
 from seedtui.app.widgets.pane import Pane

@@ -13,6 +13,7 @@ from seedtui.present.browsing.scene import Scene, seed_name
 from seedtui.present.browsing.snapshot import step_phrase
 from seedtui.present.charting import curves
 from seedtui.present.charts import Landmark, Points, Traces
+from seedtui.present.phrases import lasting_phrase
 from seedtui.wording import listed, named
 
 MOST_MODELS = 6
@@ -52,7 +53,11 @@ def curve_sentences(scene: Scene, metric: str) -> list[str]:
     """Which seeds diverged, and from when a lead lasts."""
     analysis, models = refine(_as_read(scene, metric), {"curves"}), scene.models.values()
     diverged = [_divergence(scene, it) for it in divergences(analysis, scene.task, metric)]
-    leads = (it.sentence for it in analysis.lasting if it.metric == metric and it.leader in models)
+    leads = (
+        lasting_phrase(analysis, it)
+        for it in analysis.lasting
+        if it.metric == metric and it.leader in models
+    )
     sentences = [f"× Diverged: {listed(diverged, 3)}." * bool(diverged), next(leads, "")]
     return [scene.snapshot.view.shortened(sentence) for sentence in sentences if sentence]
 

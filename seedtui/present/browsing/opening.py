@@ -14,7 +14,7 @@ from seedtui.present.charts import Strips
 from seedtui.present.main_table import has_a_row_a_task, main_table
 from seedtui.present.page.first import asides, cautions, first_strips, reading_note
 from seedtui.present.page.seeds import commonest_failure
-from seedtui.present.phrases import counts_phrase, methods_sentence, shape_phrase
+from seedtui.present.phrases import chance_sentence, counts_phrase, methods_sentence, shape_phrase
 from seedtui.present.printed import printed_page
 from seedtui.present.tasks import overall_table
 from seedtui.present.view import View
@@ -59,7 +59,7 @@ def notes_by_heading(snapshot: Snapshot) -> dict[str, Sequence[str]]:
         "Cautions": [warning.text for warning in first.warnings],
         "Beside the answer": [aside for aside in first.asides if aside not in analysis.notes],
         "Assumed, skipped or left out": analysis.notes,
-        "By chance alone": [analysis.chance.sentence] if analysis.chance else [],
+        "By chance alone": [chance_sentence(analysis)] if analysis.chance else [],
         "Methods": [methods_sentence(analysis)],
     }
 

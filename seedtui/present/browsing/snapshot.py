@@ -15,7 +15,6 @@ from seedtui.analysis.groups import Flags, Floats, Integers
 from seedtui.data.arrays import SIDES, draw_bundle, labels_array
 from seedtui.data.scores import DRAW, FINISHED, ID_COLUMNS, MODEL, SEED, STATUS, Scores
 from seedtui.present.browsing.values import aligned
-from seedtui.present.numbers import as_read
 from seedtui.present.view import View
 
 _NAME_WIDTH = 32
@@ -88,7 +87,7 @@ class Snapshot:
         self.trials: TrialIndex = (
             self.whole.trials if self.is_what_if else TrialIndex(analysis.scores)
         )
-        self.findings = {repr(f.key): as_read(f) for f in analysis.findings}
+        self.findings = {repr(f.key): f.as_read() for f in analysis.findings}
         """By a key that is the same in every snapshot, whichever model leads."""
 
         trials, scores = self.trials, analysis.scores

@@ -8,7 +8,6 @@ import numpy as np
 from seedtui.analysis import Analysis
 from seedtui.analysis.digits import percent, span
 from seedtui.analysis.groups import Floats
-from seedtui.analysis.headline import range_sentence
 from seedtui.analysis.records import Ranking, Summary
 from seedtui.data.scores import MODEL
 from seedtui.present import phrases
@@ -17,6 +16,7 @@ from seedtui.present.browsing.snapshot import Snapshot
 from seedtui.present.browsing.values import aligned, floats
 from seedtui.present.charting import dimension
 from seedtui.present.main_table import marked
+from seedtui.present.phrases import range_sentence
 
 _PENDING = "…"
 

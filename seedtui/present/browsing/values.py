@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from seedtui.analysis.finding import Interval
 from seedtui.analysis.groups import Floats
+from seedtui.analysis.verdicts import Interval
 
 LARGEST = 1e300
 """Leaves room to subtract one end of an axis from the other."""

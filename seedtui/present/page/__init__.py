@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 
 from seedtui.analysis.result import Analysis, Part
-from seedtui.present.blocks import BlankLine, Block, Heading, Paragraph
+from seedtui.present.blocks import BlankLine, Block, Heading, Measure, Paragraph
 from seedtui.present.page import (
     benchmark,
     disagreement,
@@ -18,9 +18,9 @@ from seedtui.present.page import (
     summaries,
 )
 from seedtui.present.page.asking import asking_page
-from seedtui.present.page.first import Overflow, first_page, opening, reading_note
+from seedtui.present.page.first import first_page, opening, reading_note
 from seedtui.present.paper import paper_table
-from seedtui.present.phrases import methods_sentence
+from seedtui.present.phrases import chance_sentence, methods_sentence
 from seedtui.present.printed import printed_page
 from seedtui.present.view import View
 
@@ -37,7 +37,7 @@ def _notes(view: View) -> Iterator[Block]:
         yield Heading("Notes")
     yield from (Paragraph(caution, "caution") for caution in analysis.cautions)
     if analysis.chance:
-        yield Paragraph(analysis.chance.sentence)
+        yield Paragraph(chance_sentence(analysis))
     yield from map(Paragraph, remarks)
 
 
@@ -95,7 +95,7 @@ def parts_needed(analysis: Analysis, sections: Collection[str]) -> set[Part]:
 def page(
     analysis: Analysis,
     sections: Collection[str],
-    overflow: Overflow,
+    measure: Measure,
     *,
     full: bool = False,
     as_document: bool = False,
@@ -105,7 +105,7 @@ def page(
         yield from asking_page(analysis, full=full)
         return
     if analysis.printed:
-        yield from printed_page(analysis, None if full or sections or as_document else overflow)
+        yield from printed_page(analysis, None if full or sections or as_document else measure)
         return
     view = View(analysis, full, WHOLE_NAMES)
     has_scores = analysis.counts.finished and analysis.metrics
@@ -113,7 +113,7 @@ def page(
         yield from opening(view)
         yield from (BlankLine(), paper_table(view)) if has_scores and not view.over_tasks else ()
     else:
-        yield from first_page(analysis, overflow)
+        yield from first_page(analysis, measure)
     for name, section in SECTIONS.items():
         if name in sections and (has_scores or name in ("seeds", "notes")):
             yield from section(view)

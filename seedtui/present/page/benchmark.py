@@ -7,6 +7,7 @@ from seedtui.analysis.digits import number
 from seedtui.present import tasks
 from seedtui.present.blocks import BlankLine, Block, Heading, Paragraph
 from seedtui.present.main_table import main_table
+from seedtui.present.phrases import lasting_phrase
 from seedtui.present.tables import Cell, Column, Number, TableBlock
 from seedtui.present.view import View
 from seedtui.wording import named
@@ -29,7 +30,7 @@ def over_tasks(view: View) -> Iterator[Block]:
 
 def curves(view: View) -> Iterator[Block]:
     analysis = view.analysis
-    sentences = [lead.sentence for lead in analysis.lasting]
+    sentences = [lasting_phrase(analysis, lead) for lead in analysis.lasting]
     sentences += [
         f"{view.of_model(found.model, named('seed', found.seed))} diverged on "
         f"{analysis.words(metric)} at {analysis.scores.step_name or 'step'} "

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from seedtui.analysis.digits import p_value
 from seedtui.analysis.finding import Finding
 from seedtui.present.blocks import Block, Entry, Heading, Paragraph
-from seedtui.present.numbers import as_read, effect, effect_ends, sign_row
+from seedtui.present.numbers import effect, effect_ends, sign_row
 from seedtui.present.phrases import verdict_word
+from seedtui.present.sentences import remarks_on, sentence_of, title_of
 from seedtui.present.tables import Column, Divider, Row, TableBlock
 from seedtui.present.view import View
 from seedtui.wording import listed, named
@@ -15,18 +16,18 @@ from seedtui.wording import listed, named
 MOST = 20
 
 
-def entry(view: View, finding: Finding, *, brief: bool = False, remarks: bool = True) -> Entry:
-    finding = as_read(finding)
+def entry(view: View, finding: Finding, *, remarks: bool = True) -> Entry:
+    finding = finding.as_read()
     verdict = verdict_word(finding)
-    if remarks and finding.comparison and finding.comparison.holm_p is not None:
-        verdict += f" (Holm p {p_value(finding.comparison.holm_p)})"
+    if remarks and finding.holm_p is not None:
+        verdict += f" (adjusted p {p_value(finding.holm_p)})"
     return Entry(
-        view.shortened(finding.title),
+        view.shortened(title_of(finding)),
         finding.sign_changes,
         sign_row(finding.signs) if len(finding.signs) > 1 else "",
         verdict,
-        "" if brief else view.shortened(finding.sentence),
-        list(map(view.shortened, finding.remarks)) if remarks else (),
+        view.shortened(sentence_of(finding)),
+        list(map(view.shortened, remarks_on(finding))) if remarks else (),
     )
 
 
@@ -56,9 +57,9 @@ def by_draw(view: View) -> Iterator[Block]:
     defined = [finding for finding in view.analysis.findings if finding.verdict != "undefined"]
     shown = view.some(defined, 10)
     rows: list[Row] = []
-    for finding in (as_read(finding) for finding in shown):
+    for finding in (finding.as_read() for finding in shown):
         effects = finding.effects
-        rows.append(Divider(finding.title))
+        rows.append(Divider(title_of(finding)))
         rows += [
             [
                 effects.draws[i],

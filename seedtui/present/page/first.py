@@ -1,100 +1,113 @@
 """The first page: it answers, and then shows as much as there is room for."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.result import Analysis
 from seedtui.data.notes import READ_AS, Note
 from seedtui.present.answer import answer, lasting_sentence, pinned_answer, spread_sentence
-from seedtui.present.blocks import BlankLine, Block, Entry, Hint, Paragraph, Title
+from seedtui.present.blocks import (
+    PAGE_LINES,
+    BlankLine,
+    Block,
+    Entry,
+    Hint,
+    Measure,
+    Paragraph,
+    Title,
+)
 from seedtui.present.charting import strips_by_metric, strips_by_model
 from seedtui.present.charts import Strips
-from seedtui.present.main_table import has_a_row_a_task, main_table
+from seedtui.present.main_table import main_table
 from seedtui.present.names import short_paths
 from seedtui.present.page import findings, ratios, seeds
 from seedtui.present.phrases import shape_phrase
-from seedtui.present.tables import TableBlock
 from seedtui.present.tasks import aggregates_table, exceptions, overall_table
 from seedtui.present.view import View
 from seedtui.wording import counted, listed
 
-Overflow = Callable[[Sequence[Block]], int]
-"""By how much a back end finds a page too large."""
-
-
-@dataclass(frozen=True)
-class Room:
-    """The most of each thing to show. The defaults fit whatever the input."""
-
-    name_width: int = 16
-    lines: int = 2
-    """Of one paragraph."""
-    rows: int = 2
-    columns: int = 1
-    """Of metrics."""
-    task_columns: int = 1
-    """Of the table of models and tasks."""
-    in_words: bool = False
-    """Standings are spelled out, and not marked."""
-    flags: int = 0
-    findings: int = 0
-    explained: int = 0
-    """Findings that have their sentence."""
-    cautions: int = 0
-    asides: int = 0
-    statistics: bool = False
-    """Every statistic over all tasks has its intervals."""
-    draws: int = 0
-    strips: int = 0
-    remarks: int = 0
-    other_metrics: int = 0
-    """Those that are only named."""
-
-
 _BEARING = frozenset(
     {
+        "assumed_share",
         "selected",
         "can_select",
         "no_common_scale",
         "one_checkpoint",
         "stopped_early",
         "reproducible",
-        "engine",
         "rows_used",
         "groups_parted",
     }
 )
 """The codes of the remarks that bear on the answer."""
 
-_WISHES: tuple[dict[str, Any], ...] = (
-    {"lines": 4}, {"rows": 3}, {"flags": 1}, {"cautions": 1}, {"lines": 6}, {"asides": 3},
-    {"name_width": 24}, {"columns": 2}, {"task_columns": 2}, {"rows": 6}, {"flags": 2},
-    {"cautions": 2}, {"findings": 5}, {"draws": 5}, {"strips": 3}, {"explained": 2},
-    {"asides": 6}, {"statistics": True}, {"explained": 4}, {"explained": 5}, {"rows": 10},
-    {"strips": 6}, {"cautions": 3}, {"flags": 4}, {"other_metrics": 4},
-    {"task_columns": 3}, {"task_columns": 4},
-    {"task_columns": 6}, {"name_width": 32}, {"name_width": 40}, {"in_words": True},
-    {"columns": 3}, {"columns": 4}, {"cautions": 6}, {"remarks": 1}, {"draws": 10}, {"rows": 16},
-    {"strips": 10}, {"rows": 30}, {"remarks": 3}, {"other_metrics": 10},
-)  # fmt: skip
-"""Each is granted, in this order, if the page still fits."""
+_LINES = 6
+"""The most of one paragraph."""
+_MOST_FINDINGS, _MOST_FLAGS, _MOST_ROWS = 5, 4, 30
 
 
-def first_page(analysis: Analysis, overflow: Overflow) -> list[Block]:
-    view_at = cache(lambda width: View(analysis, name_width=width))
+class _Part(IntEnum):
+    """From the top of the page down."""
 
-    def page(room: Room) -> list[Block]:
-        return list(_page(view_at(room.name_width), room))
+    OPENING = auto()
+    FINDINGS = auto()
+    ALL_TASKS = auto()
+    TABLE = auto()
+    DRAWS = auto()
+    STRIPS = auto()
+    NOTES = auto()
 
-    room = Room()
-    least = overflow(blocks := page(room))
-    for wish in _WISHES:
-        if overflow(larger := page(tried := replace(room, **wish))) <= least:
-            room, blocks = tried, larger
-    return blocks
+
+class _Format(NamedTuple):
+    name_width: int
+    columns: int
+    as_marks: bool
+
+
+# From the roomiest table to the tightest, with metrics across and then with tasks or models.
+_BY_METRIC = [
+    (40, 4, False),
+    (40, 3, False),
+    (40, 2, False),
+    (40, 2, True),
+    (24, 2, True),
+    (24, 1, True),
+    (16, 1, True),
+]
+_BY_TASK = [
+    (40, 6, False),
+    (40, 6, True),
+    (24, 4, True),
+    (24, 3, True),
+    (24, 2, True),
+    (16, 2, True),
+    (16, 1, True),
+]
+
+_Offer = tuple[_Part, int, Sequence[Block]]
+"""Blocks for a place within a part. They replace what an earlier offer put there."""
+
+
+def first_page(analysis: Analysis, measure: Measure) -> list[Block]:
+    """Takes each offer, the most important first, if the page still has the lines for it."""
+    view, table = _widest_format(analysis, measure)
+    taken: dict[tuple[_Part, int], Sequence[Block]] = {}
+    heights: dict[tuple[_Part, int], int] = {}
+    room = PAGE_LINES - measure([_footer(view, len(analysis.cautions))]).lines
+    for part, place, blocks in _offers(view, table):
+        tried = heights | {(part, place): measure(blocks).lines}
+        gaps = len({part for part, _ in tried})
+        if blocks and (sum(tried.values()) + gaps <= room or not taken):
+            taken[part, place], heights = blocks, tried
+    page: list[Block] = []
+    for part in sorted({part for part, _ in taken}):
+        page += [block for key in sorted(taken) if key[0] == part for block in taken[key]]
+        page.append(BlankLine())
+    shown = sum(isinstance(block, Paragraph) and block.tone == "caution" for block in page)
+    return [*page, _footer(view, len(cautions(view)) - shown)]
 
 
 def opening(view: View, lines: int | None = None) -> Iterator[Block]:
@@ -115,16 +128,6 @@ def reading_note(analysis: Analysis) -> list[Note]:
     return [note for note in analysis.notes if note.code == READ_AS][:1]
 
 
-def flagged(analysis: Analysis) -> list[Finding]:
-    """Some seed will always lose, so a change of sign between seeds is no news."""
-    found = (f for f in analysis.findings if f.sign_changes and f.across != "seeds")
-    view = View(analysis)
-    return sorted(
-        found,
-        key=lambda it: (not _is_news(view, it), not view.leads_with(it), it.across != "tasks"),
-    )
-
-
 def first_strips(view: View, most: int) -> Strips | None:
     models = view.models
     if len(view.tasks) > 1 or view.analysis.counts.finished <= len(models):
@@ -139,9 +142,8 @@ def first_strips(view: View, most: int) -> Strips | None:
 def asides(view: View) -> list[str]:
     """What else bears on the answer, the most important first."""
     analysis = view.analysis
-    codes = _BEARING | {"unseen_collapses"} if analysis.scores.design.plan else _BEARING
     # Joined runs repeat their notes, and the first of a kind says enough.
-    notes = {note.code: note for note in reversed(analysis.notes) if note.code in codes}
+    notes = {note.code: note for note in reversed(analysis.notes) if note.code in _BEARING}
     texts: list[str] = [note for note in analysis.notes if note is notes.get(note.code)]
     if analysis.counts.finished and analysis.metrics:
         texts += [] if _findings_are_the_result(analysis) else [spread_sentence(view)]
@@ -174,110 +176,122 @@ def _findings_are_the_result(analysis: Analysis) -> bool:
     return len(analysis.models) == 1 and not analysis.one_draw
 
 
-def _page(view: View, room: Room) -> Iterator[Block]:
-    analysis, left_out = view.analysis, dict[str, int]()
-    parts: list[Sequence[Block]] = []
-    if analysis.counts.finished and analysis.metrics:
-        shown = _findings(view, room)
-        parts.append(
-            [
-                _entry(view, it, is_brief=i >= room.explained or not _is_news(view, it))
-                for i, it in enumerate(shown)
-            ]
-        )
-        parts += [[table] for table in _tables(view, room, left_out)]
-        parts.append([chart] if room.strips and (chart := first_strips(view, room.strips)) else [])
-        left_out["flagged finding"] = len(set(flagged(analysis)).difference(shown))
-        left_out["finding"] = len(analysis.findings) - len(shown) - left_out["flagged finding"]
-
-    plain, assumed = asides(view)[: room.asides], _assumptions(analysis)[: room.remarks]
-    doubts = cautions(view)
-    paragraphs = [
-        *map(Paragraph, plain),
-        *(Paragraph(view.shortened(text), "caution") for text in doubts[: room.cautions]),
-        *seeds.commonest_failure(view),
-        *(Paragraph(text, "quiet") for text in assumed),
-        *_other_metrics(view, left_out.get("metric", 0), room.other_metrics),
-    ]
-    parts.append([replace(paragraph, most_lines=room.lines) for paragraph in paragraphs])
-    left_out["caution"] = len(doubts) - room.cautions
-    left_out["note"] = len(set(analysis.notes).difference(reading_note(analysis), plain, assumed))
-
-    yield from opening(view, room.lines)
-    for part in filter(None, [*parts, [_footer(view, left_out)]]):
-        yield from (BlankLine(), *part)
+def _widest_format(analysis: Analysis, measure: Measure) -> tuple[View, _Format]:
+    has_scores = analysis.counts.finished and analysis.metrics
+    for table in map(_Format._make, _BY_TASK if len(analysis.scores.tasks) > 1 else _BY_METRIC):
+        view = View(analysis, name_width=table.name_width)
+        if not (has_scores and measure(_table(view, table, _MOST_ROWS)).is_squeezed):
+            break
+    return view, table
 
 
-def _findings(view: View, room: Room) -> list[Finding]:
+def _offers(view: View, table: _Format) -> Iterator[_Offer]:
     analysis = view.analysis
-    shown = flagged(analysis)[: room.flags]
+    plain = [Paragraph(text, most_lines=_LINES) for text in asides(view)]
+    warnings = [
+        Paragraph(view.shortened(it), "caution", most_lines=_LINES) for it in cautions(view)
+    ]
+    failure = [replace(it, most_lines=_LINES) for it in seeds.commonest_failure(view)]
+    quiet = [Paragraph(it, "quiet", most_lines=_LINES) for it in _assumptions(analysis)[:3]]
+    notes = [*plain, *warnings, *failure, *quiet]
+
+    def each(paragraphs: Sequence[Paragraph]) -> Iterator[_Offer]:
+        return ((_Part.NOTES, notes.index(it), [it]) for it in paragraphs)
+
+    yield _Part.OPENING, 0, list(opening(view, _LINES))
+    if not (analysis.counts.finished and analysis.metrics):
+        yield from each(notes)
+        return
+    entries = [_entry(view, finding) for finding in _findings(view)]
+    brief = [replace(entry, sentence="", remarks=()) for entry in entries]
+    yield _Part.TABLE, 0, _table(view, table, 3)
+    yield _Part.ALL_TASKS, 0, _all_tasks(view, 3)
+    yield from each([*warnings[:1], *failure, *plain[:3], *warnings[1:2]])
+    yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(brief))
+    yield _Part.TABLE, 0, _table(view, table, 6)
+    yield _Part.ALL_TASKS, 0, _all_tasks(view, 6)
+    yield _Part.DRAWS, 0, _draws(view, 5)
+    yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(entries))
+    yield from each([*warnings[2:], *plain[3:]])
+    yield _Part.STRIPS, 0, _strips(view, 3)
+    if (overall := view.over_tasks) and overall.aggregates:
+        yield _Part.ALL_TASKS, 0, [aggregates_table(view, overall)]
+    if (length := max(len(view.tasks), len(view.model_names), len(view.metrics))) > 6:
+        yield _Part.TABLE, 0, _table(view, table, 10)
+    if len(view.models) > 3:
+        yield _Part.STRIPS, 0, _strips(view, 10)
+    yield _Part.NOTES, len(notes), _other_metrics(view, table)
+    yield from each(quiet)
+    if len(analysis.draws) > 5:
+        yield _Part.DRAWS, 0, _draws(view, 10)
+    if len(view.models) > 1 and length > 10:
+        yield from ((_Part.TABLE, 0, _table(view, table, rows)) for rows in (16, _MOST_ROWS))
+
+
+def _findings(view: View) -> list[Finding]:
+    """Those about the leading scores: any whose sign changes, and all of a lone model's."""
+    analysis = view.analysis
+    leading = [it for it in analysis.findings if view.leads_with(it) and it.verdict != "undefined"]
     if _findings_are_the_result(analysis):
-        steady = (f for f in analysis.findings if not f.sign_changes and f.verdict != "undefined")
-        shown += [f for f in steady if view.leads_with(f)][: max(room.findings - len(shown), 0)]
-    return shown
+        return leading[:_MOST_FINDINGS]
+
+    def meets_the_leader(it: Finding) -> bool:
+        if it.across == "tasks":
+            return view.over_tasks is not None and it in view.over_tasks.against.values()
+        return view.standings(it.subject.owner, it.metrics[0]).reference in it.models
+
+    flagged = [
+        it for it in leading if it.sign_changes and (not it.comparison or meets_the_leader(it))
+    ]
+    return sorted(flagged, key=lambda finding: finding.across != "tasks")[:_MOST_FLAGS]
 
 
-def _is_news(view: View, finding: Finding) -> bool:
-    overall = view.over_tasks if finding.across == "tasks" else None
-    is_of_also_rans = overall is not None and overall.reference not in finding.models
-    return (view.leads_with(finding) and not is_of_also_rans) or finding.verdict == "reverses"
-
-
-def _entry(view: View, finding: Finding, *, is_brief: bool) -> Entry:
-    entry = findings.entry(view, finding, brief=is_brief, remarks=False)
-    if is_brief or not finding.sign_changes:
-        return entry
+def _entry(view: View, finding: Finding) -> Entry:
+    entry = findings.entry(view, finding, remarks=False)
     if finding.across == "tasks":
         # The answer has its figures. What it lacks is where the sign turns.
         return replace(entry, sentence=exceptions(view, finding))
-    return replace(entry, remarks=findings.odd_draws(finding))
+    return replace(entry, remarks=findings.odd_draws(finding)) if finding.sign_changes else entry
 
 
-def _tables(view: View, room: Room, left_out: dict[str, int]) -> Iterator[TableBlock]:
-    analysis, has_tasks = view.analysis, len(view.tasks) > 1
-    is_alone = len(analysis.models) == 1
-    metrics = view.metrics[: 1 if has_tasks else min(room.rows, 16) if is_alone else room.columns]
-    table = main_table(
-        view, metrics, rows=room.rows, columns=room.task_columns, as_marks=not room.in_words
+def _table(view: View, table: _Format, rows: int) -> list[Block]:
+    metrics = view.metrics[: rows if len(view.models) == 1 else table.columns]
+    return [main_table(view, metrics, rows=rows, columns=table.columns, as_marks=table.as_marks)]
+
+
+def _all_tasks(view: View, rows: int) -> list[Block]:
+    found = view.over_tasks
+    return (
+        [overall_table(view, found, rows)] if found and (found.aggregates or found.findings) else []
     )
-    tasks, models = (room.rows, room.task_columns)[:: 1 if has_a_row_a_task(view) else -1]
-    if (overall := view.over_tasks) and room.statistics and overall.aggregates:
-        yield aggregates_table(view, overall)
-        models = len(overall.models)
-    elif overall and (overall.aggregates or overall.findings):
-        yield overall_table(view, overall, room.rows)
-        models = room.rows
-    yield table
-    if has_tasks and has_a_row_a_task(view):
-        left_out["column"] = min(models, len(view.model_names)) - room.task_columns
-    left_out["model"] = len(view.model_names) - models
-    left_out["task"] = len(view.tasks) - tasks
-    left_out["metric"] = len(view.metrics) - len(metrics)
-    if _findings_are_the_result(analysis):
-        draws = ratios.draws_table(view, analysis.models[0], view.pair, room.draws)
-        yield from [draws] if draws else []
-        left_out["draw"] = len(analysis.draws) - len(draws.rows if draws else ())
 
 
-def _other_metrics(view: View, count: int, most: int) -> Iterator[Paragraph]:
+def _draws(view: View, most: int) -> list[Block]:
+    if not _findings_are_the_result(view.analysis):
+        return []
+    return [table] if (table := ratios.draws_table(view, view.models[0], view.pair, most)) else []
+
+
+def _strips(view: View, most: int) -> list[Block]:
+    return [chart] if (chart := first_strips(view, most)) else []
+
+
+def _other_metrics(view: View, table: _Format) -> list[Block]:
     """Which of other people's scores matters most is a guess, so say how to choose another."""
-    if count and most and _is_imported(view.analysis):
-        yield Paragraph(
-            f"Also scored (--metric NAME): {listed(view.metrics[-count:], most)}.", "quiet"
-        )
+    shown = 1 if len(view.tasks) > 1 else 10 if len(view.models) == 1 else table.columns
+    if not (view.metrics[shown:] and _is_imported(view.analysis)):
+        return []
+    return [Paragraph(f"Also scored (--metric NAME): {listed(view.metrics[shown:], 6)}.", "quiet")]
 
 
-def _footer(view: View, left_out: dict[str, int]) -> Hint:
+def _footer(view: View, hidden_cautions: int) -> Hint:
     analysis, sentences = view.analysis, []
     if analysis.counts.finished > len(analysis.models):
         are_means = analysis.seeds_varied and view.unit == "draw"
-        units = "the draws' means" if are_means else f"{view.unit}s"
-        has_brackets = (
-            len(view.model_names) > 1 or not analysis.one_draw or bool(analysis.aggregates)
-        )
-        sentences.append(
-            f"± is the SD over {units}" + f"; brackets hold {view.interval_words}s" * has_brackets
-        )
-    if counts := [counted(count, noun) for noun, count in left_out.items() if count > 0]:
-        sentences.append(f"Not shown: {listed(counts, len(counts))}")
+        text = "± is the SD over " + ("the draws' means" if are_means else f"{view.unit}s")
+        if len(view.model_names) > 1 or not analysis.one_draw or analysis.aggregates:
+            text += f"; brackets hold {view.interval_words}s"
+        sentences.append(text)
+    if hidden_cautions:
+        sentences.append(f"There is no room for {counted(hidden_cautions, 'caution')}")
     return Hint(". ".join(sentences), "--full, --list, seedtui view")

@@ -6,8 +6,8 @@ from seedtui.analysis.digits import p_value, percent
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.records import Ranking
 from seedtui.present.blocks import BlankLine, Block, Heading, Paragraph
-from seedtui.present.numbers import as_read, effect, effect_ends
-from seedtui.present.phrases import ranking_sentence, verdict_word
+from seedtui.present.numbers import effect, effect_ends
+from seedtui.present.phrases import ranking_sentence, verdict_and_reason
 from seedtui.present.tables import Cell, Column, Divider, Number, Row, TableBlock
 from seedtui.present.view import View
 
@@ -17,7 +17,7 @@ MOST_ROWS = 20
 def comparisons(view: View) -> Iterator[Block]:
     analysis = view.analysis
     found = [
-        as_read(f)
+        f.as_read()
         for f in analysis.findings
         if f.comparison and f.verdict != "undefined" and f.across != "tasks"
     ]
@@ -70,26 +70,27 @@ def _table(view: View, findings: Sequence[Finding]) -> TableBlock:
         groups.setdefault(Divider(text, finding.sign_changes), []).append(_row(label, finding))
     columns = [
         Column("B", is_text=True),
-        *map(Column, ("mean", view.interval_words, "W-T-L", "Holm p")),
+        *map(Column, ("mean", view.interval_words, "W-T-L", "adj. p")),
     ]
     return TableBlock(
         [*columns, Column("verdict", is_text=True)],
         [row for divider, rows in groups.items() for row in (divider, *rows)],
-        "W-T-L counts the wins, ties and losses of the model before the −.",
+        "W-T-L counts the wins, ties and losses of the model before the −. "
+        "The p is adjusted for the other models.",
     )
 
 
 def _row(label: str, finding: Finding) -> Row:
     comparison = finding.comparison
     assert comparison
-    verdict = verdict_word(finding) + ("" if comparison.paired else ", unpaired")
-    if comparison.matters in ("yes", "no"):
-        verdict += ", matters" if comparison.matters == "yes" else ", within margin"
+    verdict = verdict_and_reason(finding) + ("" if comparison.paired else ", unpaired")
+    if finding.matters in ("yes", "no"):
+        verdict += ", matters" if finding.matters == "yes" else ", within margin"
     return [
         label,
         effect(finding, finding.estimate),
         effect_ends(finding, finding.interval),
         "-".join(map(str, finding.tally or ())),
-        p_value(comparison.holm_p),
+        p_value(finding.holm_p),
         verdict,
     ]

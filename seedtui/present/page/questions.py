@@ -5,6 +5,13 @@ from collections.abc import Iterator, Sequence
 from seedtui.analysis.digits import percent
 from seedtui.analysis.finding import Finding
 from seedtui.present.blocks import Block, Heading, Paragraph
+from seedtui.present.sentences import (
+    draw_hangs_on_sentence,
+    hangs_on_sentence,
+    needed_sentence,
+    title_of,
+    where_ranks_disagree,
+)
 from seedtui.present.tables import Column, TableBlock
 from seedtui.present.view import View
 
@@ -13,7 +20,7 @@ MOST = 20
 
 def influence(view: View) -> Iterator[Block]:
     answers = [
-        Paragraph(finding.title, details=sentences)
+        Paragraph(title_of(finding), details=sentences)
         for finding in view.analysis.findings
         if (sentences := _influences(finding))
     ]
@@ -23,7 +30,7 @@ def influence(view: View) -> Iterator[Block]:
 
 def needed(view: View) -> Iterator[Block]:
     answers = [
-        Paragraph(finding.title, details=[finding.needed.sentence])
+        Paragraph(title_of(finding), details=[needed_sentence(finding)])
         for finding in view.analysis.findings
         if finding.needed
     ]
@@ -52,8 +59,8 @@ def noise(view: View) -> Iterator[Block]:
 
 
 def _influences(finding: Finding) -> list[str]:
-    sentences = [one.sentence for one in (finding.hangs_on, finding.draw_hangs_on) if one]
-    return sentences + [finding.aside] * bool(finding.aside)
+    said = hangs_on_sentence, draw_hangs_on_sentence, where_ranks_disagree
+    return [sentence for say in said if (sentence := say(finding))]
 
 
 def _answers(view: View, answers: Sequence[Paragraph], if_none: str) -> Iterator[Block]:

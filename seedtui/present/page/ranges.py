@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from seedtui.analysis.digits import number
-from seedtui.analysis.headline import range_sentence
 from seedtui.analysis.records import Summary
 from seedtui.present.blocks import BlankLine, Block, Heading, Paragraph
 from seedtui.present.page.first import first_strips
-from seedtui.present.phrases import METHOD_WORDS, interval_phrase, summary_sentence
+from seedtui.present.phrases import METHOD_WORDS, interval_phrase, range_sentence, summary_sentence
 from seedtui.present.tables import Column, Divider, Number, Row, Span, TableBlock
 from seedtui.present.view import View
 from seedtui.wording import named

@@ -179,7 +179,7 @@ def with_design(table: Table, hints: Hints, schema: Schema, options: ReadOptions
     }
     folds = [c for c in recut.values() if "fold" in names.folded(c)]
     if folds and schema.seed:
-        recut["seed"] = schema.seed  # Each repeat deals the folds again.
+        recut["seed"] = schema.seed  # Each seed may deal the folds again.
     share = 1 / table.count(folds[:1]) if folds and table.count(folds[:1]) > 1 else None
     design = Design(ids, resplit_by=tuple(recut), test_share=share)
     are_repeats_of_folds = len(recut) == 2 and schema.draw in folds

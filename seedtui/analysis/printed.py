@@ -2,29 +2,29 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from itertools import combinations
 from typing import Any, get_args
 
 import numpy as np
 
-from seedtui.analysis.comparisons import MOST_FOR_ALL_PAIRS, holm
 from seedtui.analysis.digits import decimals_for, number
-from seedtui.analysis.finding import Finding
-from seedtui.analysis.printed.pairs import (
-    PrintedComparison,
-    finding_of,
-    mean_of,
-    merit,
-    minus,
-    predicate,
-    value_of,
-    weighed,
+from seedtui.analysis.finding import Comparison, Effects, Finding, Subject
+from seedtui.analysis.layout import better_end
+from seedtui.analysis.multiplicity import MOST_FOR_ALL_PAIRS, among_claims, among_models
+from seedtui.analysis.records import (
+    Impossible,
+    Placing,
+    PrintedLead,
+    Ranking,
+    Review,
+    Rows,
+    Summary,
 )
-from seedtui.analysis.printed.rounding import Fault, Support, fault_in, sd_of
-from seedtui.analysis.records import Placing, Ranking, Rows, Summary
 from seedtui.analysis.result import PARTS, Analysis
+from seedtui.analysis.rounding import Fault, Support, Weighed, fault_in, sd_of, weigh
 from seedtui.analysis.student import half_width
+from seedtui.analysis.verdicts import Evidence, Test
 from seedtui.data.ids import NO_ID
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.printed import Printed, Rounded
@@ -36,33 +36,6 @@ _FAULT_WORDS: dict[Fault, str] = {
     "spread_too_large": "seeds with that range cannot scatter so much",
     "se_called_sd": "it is too small for an SD, and fits a standard error",
 }
-
-
-@dataclass(frozen=True)
-class PrintedLead:
-    task: str
-    metric: str
-    model: str
-    rival: str
-    by: float
-    """Negative where the model is behind, as it may be with a baseline or in bold."""
-    support: Support | None
-
-
-@dataclass(frozen=True)
-class Impossible:
-    model: str
-    metric: str
-    fault: Fault
-
-
-@dataclass(frozen=True)
-class Review:
-    leads: tuple[PrintedLead, ...]
-    """The best model's over the rival that it beats least surely, or each over the baseline."""
-    bold: tuple[PrintedLead, ...]
-    """Each bold entry's over the next that is not bold, or over a leader that is not."""
-    impossible: tuple[Impossible, ...]
 
 
 def with_printed(analysis: Analysis) -> Analysis:
@@ -78,7 +51,7 @@ def with_printed(analysis: Analysis) -> Analysis:
     models = tuple(dict.fromkeys(entry.model for entry in entries))
     analysis = replace(analysis, decimals=decimals, models=models, draws=(NO_ID,))
     ranked = [
-        sorted(rivals, key=lambda entry: -merit(analysis, entry))
+        sorted(rivals, key=lambda entry: -_merit(analysis, entry))
         for rivals in contests.values()
         if len(rivals) > 1
     ]
@@ -89,6 +62,7 @@ def with_printed(analysis: Analysis) -> Analysis:
             Impossible(it.model, it.metric, fault) for it in entries if (fault := fault_in(it))
         ),
     )
+    findings = [finding for rivals in ranked for finding in _findings(analysis, rivals)]
     sizes = [entry.n for entry in entries if entry.n] or [0]
     return replace(
         analysis,
@@ -96,9 +70,8 @@ def with_printed(analysis: Analysis) -> Analysis:
         counts=replace(
             analysis.counts, models=len(models), fewest_seeds=min(sizes), most_seeds=max(sizes)
         ),
-        headline=_headline(analysis, review),
         summaries=_summaries(entries),
-        findings=tuple(finding for rivals in ranked for finding in _findings(analysis, rivals)),
+        findings=tuple(among_claims(findings, lambda _: True)),
         rankings=tuple(_ranking(analysis, rivals) for rivals in ranked),
         cautions=(*analysis.cautions, *filter(None, map(_impossible, entries))),
         notes=(*analysis.notes, *_unsaid(analysis, entries)),
@@ -106,10 +79,47 @@ def with_printed(analysis: Analysis) -> Analysis:
     )
 
 
+def weighed(analysis: Analysis, first: Printed, second: Printed) -> Weighed | None:
+    share = analysis.options.test_share or 0
+    return weigh(first, second, share / (1 - share))
+
+
+def difference(analysis: Analysis, first: Printed, second: Printed) -> Finding:
+    """Two printed means, as a finding that stands alone."""
+    metric, models = analysis.scores.roles.metric(first.metric), (first.model, second.model)
+    test, estimate = weighed(analysis, first, second), _minus(first, second)
+    error, degrees = (test and test.as_printed) or (math.nan, math.nan)
+    half, sizes = float(half_width(error, degrees)), (first.n or 0, second.n or 0)
+    evidence = Evidence(
+        "seeds",
+        np.zeros(0),
+        n=min(sizes) if test else 0,
+        of_one_sign=_is_above(first, second) or _is_above(second, first),
+        estimate=estimate if math.isfinite(estimate) else None,
+        mean=estimate,
+        error=error,
+        degrees=degrees,
+        half_width=half,
+        test=test and Test("rounding", test.worst_p, int(np.sign(estimate))),
+        caveats=("printed",),
+    )
+    effect = np.array([estimate])
+    draws, ends = np.array([NO_ID], object), (effect - half, effect + half)
+    return Finding(
+        "difference",
+        Subject((metric,), models, names=models, keeps_order=True, better=better_end(metric)),
+        evidence,
+        Effects.of(draws, np.array([min(sizes)]), effect, ends, np.array([False])),
+        analysis.decimals[metric.name],
+        comparison=Comparison(sizes=sizes, printed=test),
+        margin=analysis.options.margin if test else None,
+    )
+
+
 def lead_in(analysis: Analysis, finding: Finding) -> PrintedLead:
     """Without a baseline, a finding's first model is the one ahead."""
     (model, rival), comparison = finding.models, finding.comparison
-    support = comparison.support if isinstance(comparison, PrintedComparison) else None
+    support = comparison.printed.support if comparison and comparison.printed else None
     task, by = analysis.scores.task_of[model], abs(finding.estimate or 0)
     return PrintedLead(task, finding.metrics[0], model, rival, by, support)
 
@@ -128,6 +138,28 @@ def as_printed(entry: Printed) -> str:
     return f"{mean}{f' ± {spread}' * bool(spread)}{f' ({ends})' * bool(ends)}" if mean else ends
 
 
+def _minus(first: Printed, second: Printed) -> float:
+    """Of the means, without the error of floating point."""
+    decimals = max(entry.mean.decimals if entry.mean else 0 for entry in (first, second))
+    return round(_mean_of(first) - _mean_of(second), decimals)
+
+
+def _mean_of(entry: Printed) -> float:
+    return _value_of(entry.mean)
+
+
+def _value_of(figure: Rounded | None) -> float:
+    return figure.value if figure else math.nan
+
+
+def _merit(analysis: Analysis, entry: Printed) -> float:
+    return _mean_of(entry) * better_end(analysis.scores.roles.metric(entry.metric))
+
+
+def _is_above(entry: Printed, other: Printed) -> bool:
+    return bool(entry.min and other.max and entry.min.value > other.max.value)
+
+
 def _decimals_shown(*figures: Rounded) -> int:
     """A program writes every digit that it has, which nobody wants to read."""
     usual = decimals_for(max(abs(figure.value) for figure in figures), 0)
@@ -143,7 +175,7 @@ def _baseline(analysis: Analysis, rivals: Sequence[Printed]) -> list[Printed]:
 
 def _lead(analysis: Analysis, entry: Printed, rival: Printed) -> PrintedLead:
     test = weighed(analysis, entry, rival)
-    by = math.copysign(minus(entry, rival), merit(analysis, entry) - merit(analysis, rival))
+    by = math.copysign(_minus(entry, rival), _merit(analysis, entry) - _merit(analysis, rival))
     task = analysis.scores.task_of[entry.model]
     return PrintedLead(
         task, entry.metric, entry.model, rival.model, by, test.support if test else None
@@ -168,32 +200,29 @@ def _bold(analysis: Analysis, rivals: Sequence[Printed]) -> Iterator[PrintedLead
     plain = [entry for entry in rivals if not entry.is_bold]
     for entry in filter(lambda entry: entry.is_bold, rivals):
         # Some papers set all that tie with the best in bold.
-        below = (it for it in plain if merit(analysis, it) <= merit(analysis, entry))
+        below = (it for it in plain if _merit(analysis, it) <= _merit(analysis, entry))
         if rival := next(below if rivals[0].is_bold else iter(plain), None):
             yield _lead(analysis, entry, rival)
 
 
-def _findings(analysis: Analysis, rivals: Sequence[Printed]) -> Iterator[Finding]:
-    if analysis.options.baseline is not None:
-        pairs = [
-            (it, other) for other in _baseline(analysis, rivals) for it in rivals if it != other
-        ]
-        family = len(pairs)
+def _findings(analysis: Analysis, rivals: Sequence[Printed]) -> list[Finding]:
+    if has_baseline := analysis.options.baseline is not None:
+        baseline = _baseline(analysis, rivals)
+        pairs = [(it, other) for other in baseline for it in rivals if it != other]
+    elif len(rivals) > MOST_FOR_ALL_PAIRS:
+        pairs = [(rivals[0], it) for it in rivals[1:]]
     else:
-        is_crowded = len(rivals) > MOST_FOR_ALL_PAIRS
-        pairs = [(rivals[0], it) for it in rivals[1:]] if is_crowded else [*combinations(rivals, 2)]
-        family = math.comb(len(rivals), 2)
-    tested = [(*pair, test) for pair in pairs if (test := weighed(analysis, *pair))]
-    worst = np.array([test.worst_p for *_, test in tested])
-    adjusted = holm(worst, family - len(pairs) + len(tested)).tolist()
-    for (first, second, test), holm_p in zip(tested, adjusted, strict=True):
-        yield finding_of(analysis, first, second, test, holm_p)
+        pairs = [*combinations(rivals, 2)]
+    found = (difference(analysis, *pair) for pair in pairs)
+    tested = [finding for finding in found if finding.verdict != "undefined"]
+    count = len({rivals[0].model, *(model for it in tested for model in it.models)})
+    return among_models(tested, count, rivals[0].model, has_baseline=has_baseline)
 
 
 def _summaries(entries: Sequence[Printed]) -> Rows[Summary]:
     sd = np.array([sd_of(entry) for entry in entries], float)
     n = np.array([entry.n for entry in entries], float)
-    mean, low, high = np.array([[*map(value_of, (e.mean, e.min, e.max))] for e in entries]).T
+    mean, low, high = np.array([[*map(_value_of, (e.mean, e.min, e.max))] for e in entries]).T
     half = half_width(sd / np.sqrt(n), n - 1)
     columns: dict[str, Any] = {it.name: np.full(len(entries), None) for it in fields(Summary)}
     for name in "model", "metric", "n":
@@ -206,22 +235,9 @@ def _summaries(entries: Sequence[Printed]) -> Rows[Summary]:
 
 
 def _ranking(analysis: Analysis, rivals: Sequence[Printed]) -> Ranking:
-    means = list(map(mean_of, rivals))
-    places = (Placing(it.model, means.index(mean_of(it)) + 1, mean_of(it), None) for it in rivals)
+    means = list(map(_mean_of, rivals))
+    places = (Placing(it.model, means.index(_mean_of(it)) + 1, _mean_of(it), None) for it in rivals)
     return Ranking(analysis.scores.task_of[rivals[0].model], rivals[0].metric, tuple(places), None)
-
-
-def _headline(analysis: Analysis, review: Review) -> str:
-    tested = [lead.support for lead in review.leads if lead.support]
-    if not tested:
-        return "Printed summaries, with no lead that can be tested"
-    if len(review.leads) == 1:
-        (lead,) = review.leads
-        ahead, behind = (lead.model, lead.rival) if lead.by >= 0 else (lead.rival, lead.model)
-        return f"The lead of {ahead} over {behind} {predicate(lead.support)}"
-    noun = "lead" if analysis.options.baseline is None else "difference"
-    supported = tested.count("supported")
-    return f"The printed figures support {supported} of {counted(len(tested), noun)}"
 
 
 def _impossible(entry: Printed) -> Note | None:
