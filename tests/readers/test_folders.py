@@ -153,7 +153,7 @@ def test_what_lies_beside_the_results_is_left_alone(opened_tree, monkeypatch):
             "seed_1/confusion.csv": "cat,dog\n5,1\n2,7",
             "seed_1/features.json": {"acc": [0.1] * 100},
             "seed_1/test.csv": "id,label,score\n1,0,0.3\n2,1,0.4",
-            "seed_1/log.txt": "Epoch 1: loss 0.5\nEpoch 2: loss 0.4",
+            "seed_1/log.txt": "Epoch 1: saved\nEpoch 2: saved",
             "seed_1/model.pt": b"\x80\x04",
             "seed_1/notes.txt": "It went well.",
             "summary.csv": "seed,acc\n1,0.1\n2,0.1",
