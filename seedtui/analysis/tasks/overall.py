@@ -62,10 +62,13 @@ class OverTasks:
 
 
 def suites(layout: Layout, scores: Scores) -> Iterator[Suite]:
-    """A file of scales is for the leading metric."""
-    for place, name in enumerate(
-        layout.compared_on[:MOST_METRICS] if len(layout.tasks) > 1 else ()
-    ):
+    """A file of scales is for the leading metric.
+
+    The splits and targets of one table share their rows, so they are not pooled as if they were
+    independent tasks.
+    """
+    are_pooled = len(layout.tasks) > 1 and not any(layout.design.splits.values())
+    for place, name in enumerate(layout.compared_on[:MOST_METRICS] if are_pooled else ()):
         yield Suite(layout, layout.metric(name), {} if place else scores.scales)
 
 
