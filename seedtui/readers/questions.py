@@ -12,7 +12,7 @@ from seedtui.readers import names
 from seedtui.readers import vocabulary as known
 from seedtui.readers.names import Kind
 from seedtui.readers.options import answer
-from seedtui.readers.raw import GIVEN_PATH
+from seedtui.readers.raw import GIVEN_PATH, UNNAMED
 from seedtui.readers.schema import Schema
 from seedtui.readers.table import Table
 from seedtui.wording import listed, quoted, spelled
@@ -25,6 +25,7 @@ def values_of(table: Table, column: str) -> str:
     """As in "north, south and west ('language')"."""
     labels = table.labels(column)
     labels = labels if column in table.texts else sorted(labels, key=float)
+    labels += ["blank"] if table.frame[column].hasnans else []
     shown = (it if len(it) <= _LONGEST_VALUE else f"…{it[1 - _LONGEST_VALUE :]}" for it in labels)
     return f"{listed(shown, 3)} ({quoted(column)})"
 
@@ -89,7 +90,7 @@ def about_clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFram
     trial = listed((f"{column} {cell}" for column, cell in cells.items() if cell), 3)
     cause = (
         f"In {table.name}, {table.places(rows)} are the same trial{f' ({trial})' if trial else ''} "
-        f"with different {quoted(metric)}: {listed(map(spelled, values.tolist()), 3)}."
+        f"with different {quoted(metric)}: {listed((f'{value:.6g}' for value in values), 3)}."
     )
     cause += f" It happens {count:,} times." if count > 1 else ""
     everywhere = table.only(clashing.index.to_numpy())
@@ -98,16 +99,18 @@ def about_clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFram
     settling = [c for c in unused if everywhere.count([*keys, c]) == len(clashing)]
     if GIVEN_PATH in settling and table.declared.get(GIVEN_PATH) is Kind.FACT:
         return about_paths(cause)
-    settling = [c for c in settling if c != table.raw.origin]
+    settling = [c for c in settling if c != table.raw.origin and UNNAMED not in c]
     answers = []
     for column in sorted(settling, key=lambda column: (table.count([column]), column))[:1]:
         if table.count([column]) < len(table.frame):
-            answers.append(answer(f"Models that differ in {quoted(column)}", model_col=column))
-            answers.append(answer(f"Tasks that differ in {quoted(column)}", task_col=column))
+            answers.append(answer("Different models or settings", model_col=column))
+            answers.append(answer("Different tasks or conditions", task_col=column))
             answers += [as_repeats(column, bool(schema.seed))] if schema.draw is None else []
         if column not in table.texts and not schema.of(Kind.STEP) and count > 1:
             answers.append(as_steps(column))
     answers += [answer(f"Reruns: count the {which}", keep=which) for which in ("last", "first")]
+    if schema.seed and not schema.of(Kind.STEP):
+        answers.append(answer("Further repeats: count every row", ignore=schema.seed))
     return Doubt(f"{cause} What are they?", tuple(answers))
 
 

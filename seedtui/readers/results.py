@@ -134,7 +134,7 @@ def _read(raw: RawTable | Scores, name: str, options: ReadOptions) -> Reading:
         table, where, doubts = tidied(raw, name, options)
         schema = infer(table, options)
         scores = applying.scores_of(table, schema, options).noting(*_schedules(table, schema))
-        scores = scores.doubting(*schema.doubts, *(doubts if len(scores.model_names) == 1 else ()))
+        scores = scores.doubting(*schema.doubts, *doubts)
         reading = Reading(scores, schema, where, frozenset(table.columns) - table.texts.keys())
     scores, first = reading.scores, remark(READ_AS, _read_as(reading, options))
     notes = (first, *scores.notes, *_hints(scores, options))

@@ -39,6 +39,7 @@ _STAMP = re.compile(
     re.IGNORECASE,
 )
 _COUNTER = re.compile(r"(?i)(?<![a-z\d.])(s|sd|rs|r)?(\d{1,12})(?![a-z\d]|\.\d)")
+_GLUED = re.compile(r"(?i)((?:result|score|metric|reward|return|log|output)s?)(?=\d+$)")
 _SHORT_HASH = re.compile(r"(.*[_-])([\da-f]{4,6})")
 _FAVOURITE_SEEDS = frozenset([42, 123, 666, 777, 1234, 1337, 3407, 12345, *range(2019, 2028)])
 _GENERATED_NAME = re.compile(r"[a-z]{3,}-[a-z]{3,}-\d{1,4}")
@@ -100,7 +101,8 @@ def looks_like_runs(numbers: Collection[int]) -> bool:
 def counted_alike(labels: Iterable[str]) -> dict[str, Tokens]:
     """The ids that only show side by side: `bert_1` to `bert_3` are three runs of one model."""
     plain = {label: found for label in labels if not (found := tokens(label)).ids}
-    slots = {label: list(_COUNTER.finditer(found.label)) for label, found in plain.items()}
+    spaced = {label: _GLUED.sub(r"\1_", found.label) for label, found in plain.items()}
+    slots = {label: list(_COUNTER.finditer(text)) for label, text in spaced.items()}
     for slot in -1, -2, 0:
         cut = {
             label: _cut(found[slot])

@@ -220,6 +220,8 @@ DATA_SETS = _set("""
     breast_cancer etth1 etth2 ettm1 ettm2 hopper walker2d half_cheetah ant humanoid swimmer reacher
     cart_pole acrobot pendulum mountain_car lunar_lander bipedal_walker alien amidar assault asterix
     boxing breakout enduro freeway frostbite pong qbert seaquest space_invaders beam_rider
+    eurosat dtd flowers_102 food_101 caltech_101 adiac arrow_head beef coffee ecg_200 gun_point
+    basic_motions cricket epilepsy heartbeat libras natops pen_digits racket_sports
 """)
 METHODS = _set("""
     baseline base ours proposed oracle vanilla full ablation no without wo with model method policy

@@ -54,6 +54,7 @@ def assemble(leaves: Leaves, listing: Contents, name: str, options: ReadOptions)
     everything += _Latecomers(everything, homes).find(leaves, listing)
 
     stack = Stack(name, options, is_one_file=not listing.entries)
+    _drop_shared_seeds(everything)
     for trial in everything:
         _add(stack, trial)
     table = stack.table()
@@ -163,6 +164,16 @@ class _Latecomers:
                 return trial
         late = _Trial(place, given, configs=self.homes.configs_above(home))
         return self.found.setdefault(place.trial, late)
+
+
+def _drop_shared_seeds(trials: Sequence[_Trial]) -> None:
+    """The seed in a configuration that several trials share is not that of each."""
+    users: dict[int, set[int]] = defaultdict(set)
+    for trial in trials:
+        for config in trial.configs:
+            users[id(config)].add(id(trial))
+            for key in config.table.of_kind(Kind.SEED) if len(users[id(config)]) == 2 else ():
+                del config.table.columns[key]
 
 
 def _add(stack: Stack, trial: _Trial) -> None:

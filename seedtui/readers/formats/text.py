@@ -18,9 +18,11 @@ _PAIR = re.compile(r"([^\W\d][^=:,;|\t]{0,99}?)\s*[=:](?!=)\s*(.*)")
 _SHORT_PAIR = re.compile(r"([^\W\d][\w./@-]{0,99}) ?[=:] ?([^\s=;|]+?)(?:[,;|]?\s+|[,;|](?=\D)|$)")
 _NAMED_NUMBER = re.compile(r"""(?<![\w@/-])([^\W\d][\w@/-]{0,40})["')]? ?[=:]\s{0,9}-?\.?\d""")
 _SEED = re.compile(r"(?i)(?<![a-z])seed[ =:_#]{0,3}(\d{1,20})(?![\d.]\d|/)")
-_RUN = re.compile(r"(?im)^[^\w\n]{0,80}run[ =:#]{1,3}(\d{1,4})(?![\d.]?\d)")
+_RUN = re.compile(r"(?im)^[^\w\n]{0,80}(?:run|trial|fold)[ =:#]{1,3}(\d{1,4})(?![\d.]?\d)")
+_FOLD = re.compile(r"(?im)^[^\w\n]{0,80}fold[ =:#]{1,3}\d")
 _OVER_SEEDS = re.compile(
     r"(?im)^.{0,60}\b(?:over|across|of) (?:all |\d+ )?(?:seeds|runs)\b|^\W{0,80}summary"
+    r"|^.{0,200}\d ?(?:±|\+/?-) ?\d"
 )
 _MEASURES_FIRST = re.compile(r"(?m)^(\w{1,20}(?:/\w{1,20}){0,5}): (?=[|A-Za-z])(.{1,500})$")
 _SIDE_AND_VALUES = re.compile(r"([A-Za-z][A-Za-z ]{0,30}): (-?[\d.]+(?:/-?[\d.]+)*)")
@@ -79,7 +81,7 @@ def _read(blob: Blob) -> RawTable | Document:
         raise SeedtuiError(f"Found no scores in {blob.name}. Print them as in accuracy: 0.84")
     table = RawTable.of_records(rows, blob.name)
     table.kinds = dict.fromkeys(table.of_kind(Kind.DRAW, Kind.REPEAT, Kind.STATUS), Kind.FACT)
-    table.kinds[POSITION] = Kind.PLACE
+    table.kinds |= {POSITION: Kind.PLACE} | ({"fold": Kind.DRAW} if "fold" in seed else {})
     logged = {name: None for one in curves for name in one if name in table.columns}
     table.curves = {name: [one.get(name) for one in curves] for name in logged}
     table.step_name = step_name or table.step_name
@@ -119,7 +121,8 @@ def _by_trial(text: str) -> list[tuple[dict[str, str], str]]:
     own = [found[1] for _, piece in runs if (found := _SEED.search(piece))]
     if len(own) == len(runs) and len(set(own)) > 1:
         return [({"seed": seed}, piece) for seed, (_, piece) in zip(own, runs, strict=True)]
-    return [({POSITION: run}, piece) for run, piece in runs] or _by_pass(text)
+    axis = "fold" if _FOLD.search(text) else POSITION
+    return [({axis: run}, piece) for run, piece in runs] or _by_pass(text)
 
 
 def _stretches(pattern: re.Pattern[str], text: str) -> list[tuple[str, str]]:

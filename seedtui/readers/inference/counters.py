@@ -26,10 +26,6 @@ _WAYS_TO_RECUT = ("fold", "split", "cv", "resample", "bootstrap")
 
 def with_seed_and_draw(table: Table, hints: Hints, schema: Schema) -> Schema:
     varying = [column for column in hints.free(schema, Kind.SEED) if table.varies(column)]
-    groups = hints.free(schema, Kind.MODEL, Kind.GROUP, Kind.NAME)
-    if not all(table.determines(groups, c) for c in hints.free(schema, Kind.REPEAT)):
-        # One seed for all of a model's runs does not tell them apart.
-        varying = [column for column in varying if not table.determines(groups, column)]
     if schema.seed and table.kind(schema.seed) is Kind.PLACE:
         schema = replace(schema, design=Design("places"))
     elif schema.seed is None and varying:

@@ -73,7 +73,9 @@ def _of_text(table: Table, column: str) -> Kind:
     kind = table.kind(column)
     if kind is Kind.TASK and table.frame[column].hasnans and len(table.labels(column)) == 1:
         return Kind.FACT
-    if kind is Kind.SEED and all(label.casefold() in NO_SCORE for label in table.labels(column)):
+    if kind is Kind.SEED and all(
+        label.casefold() in NO_SCORE or label.startswith("[") for label in table.labels(column)
+    ):
         return Kind.FACT
     is_unsure = kind in (Kind.UNKNOWN, Kind.STEP, Kind.STATUS, Kind.SCORE, Kind.NAME)
     if not is_unsure and not column.startswith(UNNAMED):

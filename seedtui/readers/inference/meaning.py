@@ -47,7 +47,8 @@ def decided(table: Table, hints: Hints, schema: Schema, axes: Axes, options: Rea
             schema = schema.without(column)
             unsure.remove(column)
     asker = _Asker(table, hints, schema, axes, options)
-    doubt = asker.about_counts(unsure) or asker.about_tasks(unsure) or asker.about_names()
+    doubt = asker.about_counts(unsure) or asker.about_tasks(unsure)
+    doubt = doubt or asker.about_names() or asker.about_conditions()
     if doubt and table.count(schema.of_model) > _MOST_GROUPS_TO_SHOW:
         raise Unanswered(doubt)
     return replace(schema, doubts=(doubt,)) if doubt else schema
@@ -218,8 +219,7 @@ class _Asker:
         if table.count([*tasks, first]) < table.count(schema.of_model):
             return questions.about_axes(table, unsure)
         is_the_model = bool(tasks) and not names.may_change_the_problem(first)
-        has_no_name = self.hints[first] in (Kind.GROUP, Kind.NAME)
-        if is_the_model or distances[first] < (_FAR_APART if has_no_name else _APART):
+        if is_the_model or distances[first] < _APART:
             return None
         return questions.about_axis(table, first, task_first=distances[first] > 2 * _FAR_APART)
 
@@ -235,7 +235,7 @@ class _Asker:
                 if not found or names.are_methods(found):
                     continue
                 labels = table.frame[column].astype(object).map(parts)
-                if self.scores.distance([column], labels) >= _FAR_APART:
+                if self.scores.distance([column], labels) >= _APART:
                     apart = {"task_col": f"{column}_{side}", "model_col": f"{column}_{other}"}
                     answers = (
                         answer("Different tasks or conditions", **apart),
@@ -244,3 +244,21 @@ class _Asker:
                     asked = f"The names in {quoted(column)} {side} with {listed(found, 3)}."
                     return Doubt(f"{asked} What are those?", answers)
         return None
+
+    def about_conditions(self) -> Doubt | None:
+        """Where a name tells the models apart, a setting behind it may still change the problem."""
+        table, schema = self.table, self.schema
+        settings = filter(names.may_change_the_problem, self.hints.free(schema, Kind.SETTING))
+        models, tasks = table.count(schema.of_model), schema.of(Kind.TASK)
+        distances = {
+            column: self.scores.distance(schema.of(Kind.MODEL, Kind.SETTING), table.frame[column])
+            for column in sorted(settings)
+            if table.count(tasks) < table.count([*tasks, column]) <= models / 2
+            and column in table.declared
+            and not table.frame[column].hasnans
+            and table.determines(schema.of_model, column)
+        }
+        column = max(distances, key=distances.__getitem__, default=None)
+        if column is None or distances[column] < _FAR_APART:
+            return None
+        return questions.about_axis(table, column, task_first=True)

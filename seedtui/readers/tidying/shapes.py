@@ -29,6 +29,7 @@ HEADING = "heading"
 """The column for what the columns' names say besides their metric."""
 _WORD = re.compile(r"[^\W_]+")
 _MOST_COLUMNS_OF_MODELS = 500
+_MANY_OWNERS = 8
 _MOST_ROWS_AS_COLUMNS = 2000
 
 Heading = Mapping[str, str]
@@ -186,31 +187,38 @@ def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table
     numbers = [c for c in table.of_kind(Kind.SCORE, Kind.UNKNOWN) if c not in table.texts]
     is_told = HEADING in options.named_axes and HEADING not in table.columns
     is_settled = any(names.matching(it, numbers) for it in options.named_scores)
-    has_models = any(map(table.varies, table.of_kind(Kind.MODEL, Kind.GROUP, Kind.NAME)))
-    if table.raw.curves or len(numbers) > _MOST_COLUMNS_OF_MODELS:
-        return table, []
-    if not is_told and (is_settled or has_models or options.model_col):
+    if table.raw.curves or len(numbers) > _MOST_COLUMNS_OF_MODELS or (is_settled and not is_told):
         return table, []
     owners: dict[str, dict[str, str]] = defaultdict(dict)
     for column in numbers:
         owner, metric = _owner_and_metric(column)
         owners[owner][metric] = column
-    owners.pop("", None)
+    totals = owners.pop("", {})
     methods = [it for it in owners if known.METHODS_ONLY.intersection(names.stems(it))]
     methods += [it for it in owners if known.MODELS & names.stems(it) and len(names.words(it)) > 1]
     shared = list(max((owners[it] for it in methods or owners), key=len, default={}))
     rivals = {it: own for it, own in owners.items() if own.keys() & shared}
-    if len(rivals) < 2 or names.are_data_sets(list(rivals)):
+    if len(rivals) < 2:
         return table, []
-    if not (is_told or methods):
-        is_crossed = sum(len(own.keys() & shared) > 1 for own in rivals.values()) > 1
-        asked = f"Several scores are each given for {listed(rivals, 3)}. What are those?"
+    groups = table.of_kind(Kind.MODEL, Kind.GROUP, *([] if "" in shared else [Kind.NAME]))
+    has_models = bool(options.model_col) or any(map(table.varies, groups))
+    if not is_told and (has_models or not methods):
+        is_crossed = (
+            not has_models and sum(len(it.keys() & shared) > 1 for it in rivals.values()) > 1
+        )
+        is_crossed &= not names.are_data_sets(list(rivals))
+        are_many = (
+            len(rivals) >= _MANY_OWNERS
+            and any(map(names.measure, shared))
+            and totals.keys().isdisjoint(shared)
+        )
         answers = (
             answer("Models to compare", model_col=HEADING),
             answer("Different tasks or conditions", task_col=HEADING),
-            answer("Parts of one model's results", metric="*"),
+            answer("Parts of one result", metric="*"),
         )
-        return table, [Doubt(asked, answers)] if is_crossed else []
+        asked = f"The scores are named after {listed(rivals, 3)}. What are those?"
+        return table, [Doubt(asked, answers[has_models:])] if is_crossed or are_many else []
     stray = [c for c in numbers if table.kind(c) is Kind.SCORE or not table.is_whole(c)]
     rest = table.frame.drop(columns=[*stray, *(c for own in rivals.values() for c in own.values())])
     called = {it: free_name(it or names.score_in(table.name), rest) for it in shared}
@@ -220,6 +228,8 @@ def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table
     )
     heading = free_name(HEADING, frame)
     frame[heading] = categories(rivals, np.repeat(np.arange(len(rivals)), len(rest)))
+    if not table.of_kind(Kind.SEED):  # A shorter column has fewer runs, and none that failed.
+        frame = frame.dropna(subset=list(called.values()), how="all")
     kinds = {heading: Kind.MODEL} | dict.fromkeys(called.values(), Kind.SCORE)
     used = {c: called[it] for own in rivals.values() for it, c in own.items() if it in called}
     in_percent = frozenset(used[column] for column in table.in_percent & used.keys())
