@@ -351,7 +351,8 @@ def test_an_outside_program_runs_on_the_same_folds(cli, tmp_path):
     assert (bad.reason, bad.log) == ("exit status 1", "out of luck in {out}/train.csv")
 
     (tmp_path / "fit.py").write_text(LEAST_SQUARES.replace('"1"', '"never"'))
-    resumed = cli("resume", "run", "--retry-failed", "--yes")
+    assert "fit.py changed" in cli("resume", "run", "--retry-failed", "--yes").err
+    resumed = cli("resume", "run", "--retry-failed", "--yes", "--accept-changes")
     assert "fit.py '{train}'" in resumed.err
     assert read_run(tmp_path / "run").table.test_r2.count() == 8
 

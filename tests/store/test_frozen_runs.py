@@ -67,6 +67,17 @@ def test_curves_and_settings_are_still_there():
     assert scores.curves["loss"].of(0)[1].tolist() == [8, 7, 6]
 
 
+def test_versions_variants_and_secrets_are_still_there(cli, tmp_path, monkeypatch):
+    shutil.copytree(FORMAT_2 / "changed", tmp_path / "r")
+    monkeypatch.setenv("HF_TOKEN", "anything")
+    (tmp_path / "data.txt").write_text("0.9\n")
+    assert "data.txt changed" in cli("resume", "r", "--yes").err
+    (tmp_path / "data.txt").write_text("0.5\n")
+    assert cli("resume", "r", "--yes", "--seeds", 3).status == 0
+    table = read_run(tmp_path / "r").table.query("model == 'wide'")
+    assert (table.acc.tolist(), table.input_version.tolist()) == ([0.907, 0.517, 0.527], [1, 2, 2])
+
+
 def test_a_plan_is_still_kept_to():
     (finding,) = analyse(read_run(FORMAT_2 / "function")).findings
     table = pd.read_csv(FORMAT_2 / "function.csv").pivot(index="seed", columns="model")["acc"]
@@ -74,7 +85,9 @@ def test_a_plan_is_still_kept_to():
     assert (len(table), finding.interval) == (10, pytest.approx(expected))
 
 
-@pytest.mark.parametrize("run", [run for run in RUNS if run.name != "function"], ids=named)
+@pytest.mark.parametrize(
+    "run", [run for run in RUNS if run.name not in ("function", "changed")], ids=named
+)
 def test_it_can_still_be_resumed(cli, tmp_path, run):
     root = Path(__file__).parents[2]
     shutil.copytree(root / "examples", tmp_path / "examples")

@@ -1,6 +1,7 @@
 """What every command that sweeps has in common: its options, and what it shows."""
 
 import functools
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_JOBS = 4096
+_SECONDS_TO_READ = 4
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Launch:
         with Sweep(pipeline, grid, self.out, self.options(**options)) as sweep:
             if sweep.repeats:
                 say(sweep.repeats)
+                time.sleep(_SECONDS_TO_READ if explores else 0)  # The explorer will cover it.
             try:
                 if explores:
                     watch_sweep(sweep, ascii_only=self.ascii_only)

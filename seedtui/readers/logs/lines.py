@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from seedtui.readers.logs.objects import leaves, text_and_objects
-from seedtui.readers.logs.pairs import NamedValue, pairs_in
+from seedtui.readers.logs.pairs import NamedValue, may_hold_pairs, pairs_in
 from seedtui.readers.names import Kind, is_training, kind
 
 _MAX_TEXT = 2000
@@ -39,7 +39,7 @@ def read_line(text: str) -> LogLine:
     for name, count in _COUNT.findall(text):
         if kind(name) is Kind.STEP:
             counters.setdefault(name.casefold(), float(count.replace(",", "")))
-    return LogLine([it for it in _statements(text) if it.pairs], counters)
+    return LogLine(list(_statements(text)) if may_hold_pairs(text) else [], counters)
 
 
 def _statements(text: str) -> Iterator[Statement]:

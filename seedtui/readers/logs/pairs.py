@@ -36,6 +36,10 @@ NamedValue = tuple[str, Any, bool]
 """A name, its value, and whether it counts even if the name has not been seen before."""
 
 
+def may_hold_pairs(text: str) -> bool:
+    return ":" in text or "=" in text or any(map(_names_a_score, _SPACED.findall(text)))
+
+
 def pairs_in(line: str) -> list[NamedValue]:
     """A line of nothing but pairs is sure of them all. Amid other text, it is sure only of known
     kinds of score. A value that is no number gives NaN, so that no older one stands.
