@@ -18,8 +18,7 @@ from seedtui.app.explorer import Explorer
 from seedtui.app.screens.run import RunScreen
 from seedtui.loading import Source
 
-SIZE = 136, 28
-KEYS = ("enter", "d")
+SIZE = 136, 34
 TARGET = Path(__file__).parent.parent / "docs" / "explorer.svg"
 
 WIDE, TALL, MARGIN = 9, 19, 14
@@ -118,8 +117,7 @@ async def picture() -> str:
     async with app.run_test(size=SIZE) as pilot:
         while run.tab is None and app.is_running:
             await pilot.pause(0.05)
-        await pilot.press(*KEYS)
-        await pilot.pause()
+        await pilot.pause(0.5)
         return as_svg(lines_of(app))
 
 

@@ -1,6 +1,6 @@
 """The explorer. Textual is imported only once there is something to show.
 
-feed -> Snapshot -> Scene -> listings and charts (all in present/) -> tabs -> drawing -> widgets
+feed -> Snapshot -> Scene -> listings and charts (in present/) -> tabs -> drawing -> widgets
 """
 
 import threading

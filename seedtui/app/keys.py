@@ -63,8 +63,9 @@ READING = (
     Key("H", "choose_held_out", "H", "Say which metrics are held out and shifted"),
 )
 WHAT_IF = (
-    Key("x", "leave_out", "x", "Leave the selected seed, draw or task out, or put it back"),
-    Key("X", "leave_out('draw')", "X", "Leave the current draw out, or put it back"),
+    Key("x", "leave_out('seed')", "x", "Leave the selected seed out, or put it back"),
+    Key("X", "leave_out('draw')", "X", "Leave the selected draw out, or put it back"),
+    Key("T", "leave_out('task')", "T", "Leave the selected task out, or put it back"),
     Key("u", "put_back", "u", "Put back all that was left out, and the step"),
 )
 TAKING_AWAY = (
@@ -72,16 +73,26 @@ TAKING_AWAY = (
     Key("Y", "copy_table", "Y", "Copy the table in view"),
     Key("w", "save", "w", "Save the picture or the table in view to a file"),
 )
-DETAIL = (Key("d", "detail", "d", "Findings: show or hide the detail"),)
-PICTURES = (Key("p", "next_picture", "p", "Tasks and Splits: show the next picture"),)
-CURVES = (Key("e", "each_seed", "e", "Curves: show or hide each seed's own line"),)
-SCATTER = (Key("a", "choose_across", "a", "Scatter: choose the metric that runs across"),)
-HEAT_MAP = (Key("r", "rescale", "r", "Heat: shade each row by its own range, or all by one"),)
-MODELS = (Key("a", "choose_rival", "a", "Models: choose the model to compare against"),)
-SPLITS = (Key("f", "fix_map", "f", "Splits: draw every seed on one map, or each on its own"),)
+PICTURES = (
+    Key("p", "next_picture(1)", "p", "Show the next picture"),
+    Key("P", "next_picture(-1)", "P", "Show the picture before"),
+)
+WORKBENCH = (
+    Key("f", "next_list", "f", "Switch the first list between models, findings and scores"),
+    *PICTURES,
+    Key("a", "choose_across", "a", "Choose what runs across the scatter"),
+)
+CURVES = (
+    Key("e", "each_seed", "e", "Show or hide each seed's own curve"),
+    Key("plus,equals_sign", "smooth(1)", "+", "Smooth the curves more"),
+    Key("minus", "smooth(-1)", "-", "Smooth the curves less"),
+    Key("L", "log_axes", "L", "Put the score, the steps, both or neither on a log axis"),
+    Key("at", "ask_for_step", "@", "Type the step at which to judge everything"),
+)
+KEEP_MAP = (Key("K", "fix_map", "K", "Draw every split on this map, or each on its own"),)
 START = (
-    Key("t", "sweep", "t", "Start: run the Thornbury sweep"),
-    Key("o", "open_path", "o", "Start: open a file or a folder of results"),
+    Key("r", "sweep", "r", "Run the Thornbury sweep"),
+    Key("o", "open_path", "o", "Open a file or a folder of results"),
 )
 ANYWHERE = (
     Key("question_mark,f1", "help", "?", "Show the keys and what the words mean"),
@@ -91,21 +102,15 @@ ANYWHERE = (
 )
 
 GROUPS = {
+    "Workbench": WORKBENCH,
     "Sorting and filtering": (*SORTING, *FILTERING),
     "Choosing": CHOOSING,
     "Reading": READING,
     "What if": WHAT_IF,
     "Taking away": TAKING_AWAY,
-    "On one tab or screen": (
-        *DETAIL,
-        *PICTURES,
-        *CURVES,
-        *SCATTER,
-        *HEAT_MAP,
-        *MODELS,
-        *SPLITS,
-        *START,
-    ),
+    "Curves": CURVES,
+    "Splits": KEEP_MAP,
+    "Start screen": START,
     "Anywhere": ANYWHERE,
 }
 
@@ -114,7 +119,7 @@ COLUMN = Cue("←→", "column", "right")
 FILTER = Cue("/", "filter", "slash")
 BACK = Cue("esc", "back", "escape")
 PANE = Cue("tab", "pane")
-LEAVE_OUT = Cue("x", "leave out")
+LEAVE_OUT = Cue("x", "without this seed")
 METRIC = Cue("v", "metric")
 COPY = Cue("y", "copy")
 SAVE = Cue("w", "save")

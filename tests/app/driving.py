@@ -16,7 +16,7 @@ from seedtui.data.scores import Scores
 from seedtui.loading import Source
 from seedtui.readers import roles_from_names
 
-SMALL, LARGE = (80, 24), (160, 48)
+SMALL, LARGE = (80, 24), (160, 45)
 PATIENCE = 120
 
 
@@ -45,6 +45,13 @@ class User:
         self.app.call_later(handled.set)
         await self.see(lambda _: handled.is_set())
         await self.pilot.pause(0)
+        await self.see(lambda _: self._is_laid_out)
+
+    @property
+    def _is_laid_out(self):
+        panes = self.app.screen.query("WorkbenchTab > Pane")
+        shown = (pane for pane in panes if pane.display and pane.parent.display)
+        return all(pane.size.height == pane.styles.height.value for pane in shown)
 
     async def type(self, text):
         await self.press(*text)
@@ -67,6 +74,20 @@ class User:
         await self.press(re.search(rf"(\d) {title}", self.lines[1])[1])
         await self.see(lambda user: title == user.app.screen.tab.title)
         await self.pilot.pause(0)
+
+    async def go_to(self, id):
+        """Tab to a pane of the workbench."""
+        for _ in range(6):
+            if self.app.screen.focused.id != id:
+                await self.press("tab")
+        assert self.app.screen.focused.id == id
+
+    async def turn_to_picture(self, words):
+        for _ in range(9):
+            shown = [pane for pane in self.app.screen.panes() if pane.id == "picture"]
+            if not (shown and words in shown[0].title):
+                await self.press("p")
+        assert words in self.pane("picture")[0]
 
     async def click(self, text, times=1):
         y = next(y for y, line in enumerate(self.lines) if text in line)

@@ -45,12 +45,14 @@ SHAPES = {
 
 
 async def tour(user):
-    """Yields after each step of a walk through every tab."""
-    for title in user.app.screen.titles:
+    """Yields after each step of a walk through every tab, list and picture."""
+    for title in user.app.screen.titles.values():
         await user.open_tab(title)
-        yield title
-        await user.press("j", "l", "s", "]", "}", "y", "Y", "tab", "G", "enter")
-        yield title
+        for typed in ["", "j l s ] } y Y p", "tab G p f", "enter p", "p f j", "p"]:
+            await user.press(*typed.split())
+            yield title
+            if title != "Workbench":
+                break
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -58,7 +60,7 @@ async def test_every_tab_shows_awkward_scores_without_nan(shape):
     async with exploring(SHAPES[shape](), (124, 36)) as user:
         async for title in tour(user):
             assert f" {title} " in user.lines[1]
-            assert not {"nan", "inf", "None"} & set(user.words.replace("−", " ").split())
+            assert not {"nan", "inf", "None"} & set(user.words.replace("−", " ").split()), user.text
 
 
 async def test_names_stay_text_and_lines_keep_their_width():
@@ -68,8 +70,8 @@ async def test_names_stay_text_and_lines_keep_their_width():
             assert {cell_len(line) for line in user.lines} == {LARGE[0]}
             seen += user.text
     async with exploring(hostile(), LARGE) as user:
-        await user.open_tab("Seeds")
-        await user.press("/", "[")
+        await user.go_to("seeds")
+        await user.press("S", "/", "[")
         assert user.column("seeds") == ["\\x1b[31mred", "[/]", "[b", "acc[val]"]
         await user.press("escape", "w", "ctrl+u", *"[/]x/[b", "enter")
         await user.see("Cannot write [/]x/[b")
@@ -78,12 +80,11 @@ async def test_names_stay_text_and_lines_keep_their_width():
 
 
 @pytest.mark.parametrize("source", ["thornbury", "umap-chembl", hostile])
-async def test_in_ascii_every_screen_is_ascii_and_ends_with_its_keys(source):
+async def test_in_ascii_every_screen_is_ascii(source):
     async with exploring(source() if callable(source) else source, SMALL, ascii_only=True) as user:
-        for title in user.app.screen.titles:
-            await user.open_tab(title)
+        assert user.lines[-1].endswith("? help  q quit ")
+        async for _ in tour(user):
             assert user.text.isascii() and "\\u2" not in user.text, user.text
-            assert user.lines[-1].endswith("? help  q quit ")
         for typed in ("?", "?:", "é准"):
             await user.type(typed)
             assert user.text.isascii() and "\\u2" not in user.text, user.text
@@ -93,8 +94,8 @@ async def test_any_size_of_window_can_be_drawn():
     async with exploring("umap-chembl") as user:
         for size in (30, 8), (4, 3):
             await user.pilot.resize_terminal(*size)
-            for digit in "12345678":
-                await user.press(digit, "j")
+            for key in ["enter", *"pppppf251"]:
+                await user.press(key, "j")
                 assert len(user.lines) == size[1]
         await user.pilot.resize_terminal(*LARGE)
         await user.open_tab("Splits")
@@ -102,19 +103,19 @@ async def test_any_size_of_window_can_be_drawn():
 
 
 async def test_the_help_has_every_key_and_explains_the_words():
-    async with exploring("thornbury", (200, 70)) as user:
+    async with exploring("thornbury", (200, 80)) as user:
         await user.press("?")
         await user.see(*(key.words for group in keys.GROUPS.values() for key in group))
         terms = {line.split("  ")[0].strip() for line in user.pane("glossary")}
         assert terms >= {"spread", "ratio", "reliance", "underspecified"}
         assert terms >= {"holds", "on average", "reverses", "unsettled", "one draw", "undefined"}
         await user.press("escape")
-        await user.see("Flagged")
+        await user.see("Findings")
 
 
 async def test_the_palette_runs_a_command_by_name():
     async with exploring("thornbury") as user:
-        await user.press("ctrl+p", *"tab heat", "enter")
-        await user.see("shifted by draw and seed")
-        await user.press(":", *"current draw", "enter")
-        await user.see("What if: without draw 1")
+        await user.press("ctrl+p", *"tab notes", "enter")
+        await user.see("Methods")
+        await user.press(":", *"selected draw", "enter")
+        await user.see("What if: without draw 4")

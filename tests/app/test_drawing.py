@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from seedtui.app.drawing import planes
 from seedtui.app.drawing.axis import Axis
 from seedtui.app.drawing.cells import GAP, window
-from seedtui.app.drawing.lines import STAND_INS, Canvas, fit, ink, shortened, width_of
-from seedtui.app.drawing.piles import histogram, pile
-from seedtui.app.drawing.styles import NEGATIVE, PLAIN, POSITIVE
+from seedtui.app.drawing.lines import STAND_INS, fit, ink, shortened, width_of
+from seedtui.app.drawing.piles import piles
+from seedtui.app.drawing.styles import PLAIN
 from seedtui.app.filtering import matching
 from seedtui.errors import SeedtuiError
 from seedtui.present.browsing.listings import Listing, Numbers, Texts
@@ -49,7 +49,8 @@ def test_a_tick_stands_where_its_number_would_be_plotted(values, cells):
 
 @given(scores)
 def test_a_pile_and_a_scatter_account_for_every_value(values):
-    pile(canvas := Canvas(40, 9), values, Axis.over(extent(values), 40), PLAIN, {})
+    counts = np.bincount(Axis.over(extent(values), 40).cells_of(values), minlength=40)
+    (canvas,) = piles([counts], [PLAIN], 9)
     assert counted_in(text_of(canvas.lines())) == len(values)
     lines = text_of(scatter(values, values[::-1], 50, 16))
     plot = [re.split("[│┤]", line)[1] for line in lines[1:-3]]
@@ -57,10 +58,8 @@ def test_a_pile_and_a_scatter_account_for_every_value(values):
     assert not any(re.search(r"\d\d", line) for line in plot)
 
 
-@given(any_numbers, st.integers(20, 90), st.integers(5, 30), st.sampled_from([None, PLAIN]))
-def test_any_numbers_are_drawn_within_their_room(values, width, height, style):
-    lines = histogram(values, ("x", "y"), style, {}, width, height)
-    assert len(lines) == height and max(map(width_of, lines)) <= width
+@given(any_numbers, st.integers(20, 90), st.integers(5, 30))
+def test_any_numbers_are_drawn_within_their_room(values, width, height):
     assert len(scatter(values, values[::-1], width, height)) <= max(height, 6)
     steps = np.arange(len(values), dtype=float)
     chart = Traces(Dimension("x"), Dimension("y"), [Trace("a", steps, values, (values, values))])
@@ -75,9 +74,9 @@ def test_a_line_has_no_gaps(steps, width, slope):
     assert planes.traced(chart, width, 12).path(xs, slope * xs).any(axis=0)[1:-1].all()
 
 
-def test_a_tiny_loss_is_never_drawn_among_the_wins():
-    lines = histogram(np.array([-1e-9, 1.0]), ("x", "y"), None, {}, 41, 6)
-    assert [part.style for part in lines[1] if "█" in part.text] == [NEGATIVE, POSITIVE]
+def test_if_one_row_is_crowded_all_are_bars_on_one_scale():
+    drawn = piles([np.array([40, 0]), np.array([0, 5])], [PLAIN] * 2, 1)
+    assert [text_of(canvas.lines()) for canvas in drawn] == [["█ "], [" ▁"]]
 
 
 @given(st.text(st.sampled_from("ab 准\x1b[é"), max_size=30), st.integers(0, 20))

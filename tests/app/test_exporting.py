@@ -24,9 +24,9 @@ async def save(user, name):
 
 async def test_the_sentence_is_copied_and_a_what_if_says_so():
     async with exploring("thornbury") as user:
-        await user.press("2", "y")
+        await user.press("y")
         await user.see("Sent the sentence to the clipboard")
-        assert user.app.clipboard == sentence_of(analyse(load("thornbury")).findings[0])
+        assert user.app.clipboard.startswith(sentence_of(analyse(load("thornbury")).findings[0]))
         await user.press("X")
         await user.see("without draw 4. Sign")
         await user.press("y")
@@ -36,14 +36,14 @@ async def test_the_sentence_is_copied_and_a_what_if_says_so():
 
 async def test_the_table_is_copied_as_it_is_sorted_and_filtered():
     async with exploring(made()) as user:
-        await user.press("2", "s", "/", *"acc < .5", "enter", "Y")
+        await user.press("enter", "s", "/", *"acc < .5", "enter", "Y")
         await user.see("Sent the table (2 rows)")
         assert user.app.clipboard == "seed\tacc\tnote\na|b\t-0.5000\tlowest\n'=1+1\t0.1235\t\n"
 
 
 async def test_a_csv_file_has_every_digit_and_names_a_what_if():
     async with exploring(made()) as user:
-        await user.press("2", "G", "x")
+        await user.press("enter", "S", "G", "x")
         await user.see("u undoes it")
         await save(user, "out.csv")
         await user.see("Saved out.csv")
@@ -55,13 +55,13 @@ async def test_a_csv_file_has_every_digit_and_names_a_what_if():
 
 async def test_saving_offers_a_free_name_and_spares_other_files_and_runs():
     shutil.copytree(sample_runs()["thornbury"], "run")
-    Path("run-findings.svg").write_text("mine")
+    Path("run-workbench.svg").write_text("mine")
     async with exploring("run") as user:
         await user.press("enter", "w", "enter")
-        await user.see("Saved run-findings-2.svg")
-        await save(user, "run-findings-2.txt")
-        await user.see("Saved run-findings-2.txt")
-        await save(user, "run-findings.svg")
+        await user.see("Saved run-workbench-2.svg")
+        await save(user, "run-workbench-2.txt")
+        await user.see("Saved run-workbench-2.txt")
+        await save(user, "run-workbench.svg")
         await user.see("exists already")
         await save(user, "run/more.csv")
         await user.see("is a run")
@@ -69,23 +69,22 @@ async def test_saving_offers_a_free_name_and_spares_other_files_and_runs():
         await save(user, "run/outputs/more.csv")
         await user.see("is a run")
     assert not list(Path("run").rglob("more.csv"))
-    assert Path("run-findings.svg").read_text() == "mine"
-    saved = Path("run-findings-2.txt").read_text()
-    assert saved.startswith("The correlation of held out with shifted is negative in 3 draws")
+    assert Path("run-workbench.svg").read_text() == "mine"
+    saved = Path("run-workbench-2.txt").read_text()
+    assert saved.startswith(sentence_of(analyse(load("run")).findings[0]))
     assert saved.splitlines()[-1].split()[:2] == ["average", "-0.62"]
 
 
 @pytest.mark.parametrize(
     ("source", "keys", "words"),
     [
-        ("thornbury", [], "shifted"),
         ("thornbury", ["enter", "X"], "what if: without draw 4"),
-        ("thornbury", ["3"], "reliance"),
-        ("thornbury", ["5"], "seed 1"),
-        ("thornbury", ["6"], "by draw and seed"),
-        ("umap-chembl", ["7"], "train"),
-        (benchmark, ["3", "p", "p"], "share of runs"),
-        (training, ["3", "e"], "diverged"),
+        ("thornbury", ["p"], "seed 8"),
+        ("thornbury", ["p", "p"], "by draw and seed"),
+        ("thornbury", ["p", "P"], "reliance"),
+        ("umap-chembl", ["5"], "train"),
+        (benchmark, ["p", "p", "p"], "share of runs"),
+        (training, ["3", "e", "L"], "diverged"),
     ],
 )
 async def test_the_picture_in_view_is_saved(source, keys, words):

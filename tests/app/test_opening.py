@@ -30,7 +30,7 @@ async def test_the_start_screen_lists_runs_and_samples_with_headline_and_flags()
         await user.press("/", *"damaged", "enter", "enter")
         await user.see(lambda user: "run.json" in "".join(user.lines[-3:]))
         await user.press("escape", "/", *"mine", "enter", "enter")
-        await user.see("Flagged")
+        await user.see("hangs on")
         await user.press("escape")
         await user.see("Runs")
         await user.press("o", *"thornbury-200", "enter")
@@ -93,21 +93,20 @@ async def test_a_columns_role_is_changed_from_inside():
 async def test_metrics_can_be_paired_from_inside():
     Path("r.csv").write_text("seed,mnli,hans,snli\n1,.84,.5,.7\n2,.85,.6,.8\n3,.83,.55,.7\n")
     async with exploring("r.csv") as user:
-        assert "Findings" not in user.lines[1]
+        assert "Findings" not in user.text
         await user.press("H", *"mnli", "enter")
         await user.see("from elsewhere")
         await user.press(*"snli", " ", "enter")
-        await user.open_tab("Findings")
-        await user.see("Gap: mnli − hans")
-        assert "snli" not in user.text
+        await user.see("Findings")
+        pairs = user.app.screen.snapshot.analysis.pairs
+        assert [(pair.held_out, pair.shifted) for pair in pairs] == [("mnli", "hans")]
 
 
 async def test_a_file_is_followed_without_moving_the_cursor():
     results = Path("r.csv")
     results.write_text("seed,acc\n1,0.5\n2,0.7\n3,0.6\n")
     async with exploring(results) as user:
-        await user.open_tab("Seeds")
-        await user.press("s", "G")
+        await user.press("enter", "s", "G")
         assert user.selected("seeds") == "2"
         with results.open("a") as file:
             file.write("0,0.1\n4,0.9\n")
@@ -135,12 +134,11 @@ async def test_the_cursor_leads_the_findings_until_the_user_chooses_one(keys, se
     results = Path("r.csv")
     results.write_text("model,draw,seed,acc,f1\n" + rows(1, 0.1) + rows(2, 0.1))
     async with exploring(results, LARGE) as user:
-        await user.open_tab("Findings")
-        await user.press(*keys)
+        await user.press("f", *keys)
         with results.open("a") as file:
             file.write(rows(3, -0.1))
-        await user.see("18 trials", "sign changes")
-        line = next(line for line in user.text.splitlines() if line.startswith("▸"))
+        await user.see("18 trials", "changes sign")
+        line = next(line for line in user.pane("first") if line.startswith("▸"))
         assert ("f1" in line, "acc" in line) == (selected == "flagged", selected == "first")
 
 
@@ -149,7 +147,6 @@ async def test_a_what_if_outlasts_new_trials_and_writes_nothing():
     lines = journal.read_text().splitlines(keepends=True)
     journal.write_text("".join(lines[:50]))
     async with exploring("run") as user:
-        await user.open_tab("Seeds")
         await user.press("x")
         await user.see("What if: without seed", "× 19 seeds")
         journal.write_text("".join(lines))
@@ -172,12 +169,12 @@ async def test_a_sweep_fills_the_screen_and_then_says_where_it_is():
     try:
         async with exploring("live", live=live) as user:
             await user.see("Waiting for the test", "No trial has a score")
-            assert "missing" not in user.text
+            assert "missing" not in "".join([user.lines[0], *user.pane("answer")])
             assert not user.app.screen.snapshot.analysis.cautions
             await user.open_tab("Notes")
             may_start.set()
-            await user.see("12 trials: 3 draws", "The sweep has ended, in live", "Mean ± SD")
-            assert user.app.screen.tab.title == "Answer"
+            await user.see("12 trials: 3 draws", "The sweep has ended, in live", "Findings")
+            assert user.app.screen.tab.title == "Workbench"
             assert "0 of" not in user.text
     finally:
         may_start.set()
@@ -186,7 +183,6 @@ async def test_a_sweep_fills_the_screen_and_then_says_where_it_is():
 
 async def test_numbers_that_arrive_while_the_app_closes_are_dropped():
     async with exploring("thornbury") as user:
-        await user.open_tab("Seeds")
         run, shown = user.app.screen, user.app.screen.tab.scene
         await run.tab.remove()  # Closing removes the widgets before it stops the screen.
         run.take(run.snapshot)

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import seedtui
 from seedtui.analysis.splits import embedding_of
 from seedtui.data.roles import Metric, Roles
 from seedtui.loading import load
@@ -26,18 +27,20 @@ async def test_the_scatter_marks_the_selected_seed_and_takes_any_two_metrics():
         f1=[0.2, 0.5, 0.7],
         auc=[0.9, 0.6, 0.3],
     )
-    async with exploring(scores) as user:
-        await user.open_tab("Scatter")
-        first = place(user.pane("scatter"), "◆")
+    async with exploring(scores, LARGE) as user:
+        await user.turn_to_picture("against")
+        await user.go_to("seeds")
         await user.press("G")
-        last = place(user.pane("scatter"), "◆")
+        first = place(user.pane("picture"), "◆")
+        await user.press("g")
+        last = place(user.pane("picture"), "◆")
         assert first[0] < last[0] and first[1] > last[1]
         await user.press("a", *"auc", "enter")
-        await user.see(lambda user: user.pane("scatter")[-1].strip() == "auc")
-        assert place(user.pane("scatter"), "◆") == (first[0], last[1])
+        await user.see("against auc")
+        assert place(user.pane("picture"), "◆") == (first[0], last[1])
 
 
-async def test_the_heat_map_shades_by_score_and_moves_the_shared_selection():
+async def test_the_heat_map_shades_by_score_and_follows_the_selection():
     scores = scores_of(
         ["acc"],
         draw=[1, 1, 1, 2, 2, 2],
@@ -46,40 +49,21 @@ async def test_the_heat_map_shades_by_score_and_moves_the_shared_selection():
         status=["finished"] * 2 + ["failed"] + ["finished"] * 3,
     )
 
-    def shades(user):
-        rows = [line for line in user.pane("heat-map") if re.match(r"[▸ ] \d  ", line)]
-        return ["".join(re.findall(r"([·░▒▓█×])\1+", row)) for row in rows]
-
-    async with exploring(scores) as user:
-        await user.open_tab("Heat")
-        assert shades(user) == ["·░×", "▒▓█"]
-        await user.press("r", "j", "l")
-        assert shades(user)[0] == "·█×"
-        await user.see("draw 2, seed 2: 0.7000")
-        await user.open_tab("Seeds")
-        assert (user.selected("draws"), user.selected("seeds")) == ("2", "2")
-
-
-async def test_models_are_ranked_and_ties_get_a_bar_of_their_own():
-    differences = np.repeat([1.0, 0.0, -1.0], [15, 40, 15])
-    scores = scores_of(
-        ["acc"], model=np.repeat([*"ABC"], 70), seed=[*range(70)] * 3,
-        acc=np.concatenate([5 + differences, np.full(70, 5.0), np.full(70, 2.0)]),
-    )  # fmt: skip
     async with exploring(scores, LARGE) as user:
-        await user.press("enter")
-        await user.see("A wins 15, ties 40 and loses 15", "Paired differences", "40 ┤")
-        assert user.column("models", 1) == ["1", "1", "3"]
-        await user.press("a", "C", "enter")
-        await user.see("A is better than C on acc", "A wins 70, ties 0")
+        await user.turn_to_picture("by draw and seed")
+        await user.press("]")
+        await user.go_to("seeds")
+        await user.press("g", "j")
+        rows = user.pane("picture")[2:4]
+    assert ["".join(re.findall(r"([·░▒▓█×])\1+", row)) for row in rows] == ["·░×", "▒▓█"]
+    assert re.search(r"\[▓+\]", rows[1])
 
 
-async def test_models_that_share_no_seed_are_shown_side_by_side():
+async def test_a_plot_of_few_trials_takes_few_rows():
     scores = scores_of(["acc"], model=[*"AAABBB"], seed=range(6), acc=[1, 2, 3, 6, 7, 9])
     async with exploring(scores, LARGE) as user:
-        await user.press("enter")
-        await user.see("Every trial", "Welch")
-        assert user.text.count("●") == 6 + 2
+        drawn = [line for line in user.pane("picture")[1:] if line.strip()]
+    assert [len(re.findall("[●◆]", line)) for line in drawn] == [3, 3, 0, 0]
 
 
 @pytest.mark.parametrize("size", [SMALL, LARGE], ids=["small", "large"])
@@ -90,14 +74,15 @@ async def test_on_one_map_the_points_stay_and_the_boundary_moves(size):
 
     async with exploring("umap-chembl", size) as user:
         await user.open_tab("Splits")
+        await user.press("g")
         await user.see("Seed 0", "train", "adjusted Rand", f" {first.is_test.sum()} ")
         before = "\n".join(user.pane("map")[1:])
-        await user.press("f", "j")
+        await user.press("K", "j")
         await user.see("Seed 1 on map 0")
         after = "\n".join(user.pane("map")[1:])
         assert before != after and "×" in after and "•" in after
         assert re.sub("[×*]", "•", before) == re.sub("[×*]", "•", after)
-        await user.press("f")
+        await user.press("K")
         assert re.sub("[×*]", "•", before) != re.sub("[×*]", "•", "\n".join(user.pane("map")[1:]))
 
 
@@ -108,18 +93,15 @@ async def test_the_contested_rows_are_those_of_the_stored_predictions():
     row = int(np.abs(votes.astype(int) - 10).argmin())
     async with exploring("thornbury") as user:
         await user.open_tab("Rows")
-        await user.press(*"]]]")
         await user.see("Shifted: draw 4", "majority")
         assert re.search(rf"▸ {row + 1} \d {votes[row]} {20 - votes[row]}", user.words)
 
 
 async def test_bootstrap_intervals_fill_in_after_the_first_numbers():
-    async with exploring("thornbury", LARGE, interval="studentised") as user:
-        await user.open_tab("Ranges")
-        await user.press(*"]]]")
-        await user.see("Histogram", "shifted = 0.7666 ± 0.0102", "between draws", "studentised")
-        assert all("to" in row for row in user.rows("metrics"))
-        assert "…" not in "".join(user.pane("metrics"))
+    scores = scores_of(["acc"], seed=range(12), acc=np.arange(12) ** 2 / 200)
+    (summary,) = seedtui.analyse(scores).summaries.itertuples()
+    async with exploring(scores, interval="studentised") as user:
+        await user.see(f"{summary.low:.4f} to {summary.high:.4f}")
 
 
 async def test_a_scaffold_split_lists_its_held_out_molecules(cli):
@@ -142,9 +124,7 @@ async def test_the_inputs_are_mapped_by_seed_with_the_most_relied_on_first():
         roles=roles, seed=[1, 2], acc=[0.8, 0.9], reliance_age=[0, 0.3], reliance_ward=[1, 0.7]
     )
     async with exploring(scores) as user:
-        await user.open_tab("Inputs")
-        rows = [line for line in user.pane("heat-map") if re.match(r"[▸ ] (age|ward) ", line)]
-        shades = {row[2:].split()[0]: re.findall(r"([·░▒▓█])\1+", row) for row in rows}
-        assert list(shades.items()) == [("ward", ["█", "▓"]), ("age", ["·", "░"])]
-        await user.press("j", "l")
-        await user.see("input age, seed 2: 0.300")
+        await user.turn_to_picture("by input and seed")
+        rows = user.pane("picture")[2:4]
+    shades = {row.split()[0]: re.findall(r"([·░▒▓█])\1+", row) for row in rows}
+    assert list(shades.items()) == [("ward", ["█", "▓"]), ("age", ["·", "░"])]

@@ -17,9 +17,12 @@ ROOMY = 120, 36
 
 # For each file: what to open, and the keys of each screen with a text that says it is complete.
 TOURS = {
-    "thornbury": ("thornbury", {"": "Flagged", "enter": "average", "d": "Spearman", "3": "Strip"}),
-    "results": ("results.csv", {"": "Mean", "enter": "Paired", "4": "Histogram", "6": "failed"}),
-    "tasks": (benchmark, {"": "Mean", "3": "Mean", "p": "effect", "p j": "Profiles"}),
+    "thornbury": (
+        "thornbury",
+        {"": "Findings", "enter": "hangs", "enter p": "by draw and seed", "f": "Scores"},
+    ),
+    "results": ("results.csv", {"": "Models", "G enter enter G": "crashed"}),
+    "tasks": (benchmark, {"": "IQM", "enter G": "tox"}),
     "curves": (training, {"3": "Diverged", "e g pagedown": "loss at epoch"}),
 }
 

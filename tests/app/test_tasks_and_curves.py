@@ -1,4 +1,4 @@
-"""The tabs for many tasks and for curves."""
+"""Many tasks on the workbench, and the tab for curves."""
 
 import re
 from dataclasses import replace
@@ -9,8 +9,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from seedtui.data.roles import Metric, Roles
+from seedtui.present.browsing.curves import restyled
+from seedtui.present.charts import Dimension, Trace, Traces
 from tests.app.driving import LARGE, exploring
-from tests.app.results import benchmark, training
+from tests.app.results import benchmark, noise, training
 
 
 def numbers_in(row):
@@ -21,9 +24,9 @@ async def test_the_grid_has_each_models_mean_on_each_task():
     scores = benchmark()
     means = scores.table.groupby(["task", "model_name"], observed=True)["acc"].mean().unstack()
     async with exploring(scores, LARGE) as user:
-        await user.open_tab("Tasks")
-        names = user.pane("tasks")[1].split()[3:]
-        shown = {row[0]: numbers_in(row[2:])[::2] for row in user.rows("tasks")}
+        await user.press("f", "f")
+        names = user.pane("parts")[1].split()[2:]
+        shown = {row[0]: numbers_in(row[2:])[::2] for row in user.rows("parts")}
     assert shown == {
         task: pytest.approx(list(own[names]), abs=1e-4) for task, own in means.iterrows()
     }
@@ -33,40 +36,34 @@ async def test_a_task_is_left_out_and_put_back_from_the_forest_plot():
     scores = benchmark()
     others = scores.table.query("task != 'tox' and model_name == 'gnn'")["acc"]
     async with exploring(scores, LARGE) as user:
-        await user.see("sign changes gnn − forest on acc, over all tasks")
-        await user.open_tab("Tasks")
-        await user.press("p", "G")
-        assert [row[1][0] for row in user.rows("forest")[:6]] == [*"+++++−"]
-        await user.press("x")
+        await user.press("enter", "G")
+        assert [row[1][0] for row in user.rows("parts")[:6]] == [*"+++++−"]
+        await user.see("Seeds: gnn on tox")
+        await user.press("T")
         await user.see("What if: without task tox. Sign changes: 0", "5 tasks", "tox · │ left out")
-        await user.open_tab("Answer")
-        assert numbers_in(user.rows("table")[0])[0] == pytest.approx(
+        await user.settle()
+        assert numbers_in(user.rows("first")[0])[0] == pytest.approx(
             stats.trim_mean(others, 0.25), abs=5e-4
         )
-        await user.press("tab", "x")
+        await user.press("T")
         await user.see("6 tasks", lambda user: "What if" not in user.text)
 
 
 async def test_every_task_can_be_left_out():
     async with exploring(benchmark()) as user:
-        await user.open_tab("Tasks")
         for left in range(5, -1, -1):
-            await user.press("x", "j")
+            await user.press("T", ">")
             await user.see(f"{15 * left} trials" if left else "No trials")
             if left <= 1:
-                for title in user.app.screen.titles:
-                    await user.open_tab(title)
-                    await user.press("p", "p", "p", "y")
-                await user.open_tab("Tasks")
+                await user.press(*"fpyfpyfpy")
         await user.press("u")
         await user.see("90 trials")
 
 
 async def test_profiles_that_end_together_are_named_in_the_order_that_they_ran():
     async with exploring(benchmark()) as user:
-        await user.open_tab("Tasks")
-        await user.press("p", "p")
-        assert re.findall("gnn|forest|linear", "".join(user.pane("profiles"))) == [
+        await user.turn_to_picture("share of runs")
+        assert re.findall("gnn|forest|linear", "".join(user.pane("picture"))) == [
             "gnn",
             "forest",
             "linear",
@@ -77,8 +74,7 @@ async def test_profiles_need_a_common_scale():
     scores = benchmark()
     unbounded = replace(scores, table=scores.table.assign(acc=scores.table["acc"] * 1000))
     async with exploring(unbounded) as user:
-        await user.open_tab("Tasks")
-        await user.press("p", "p")
+        await user.turn_to_picture("share of runs")
         await user.see("Give --normalise FILE")
 
 
@@ -91,9 +87,9 @@ async def test_the_cursor_sets_the_step_at_which_everything_is_judged():
         await user.see("× Diverged: seed 3 of sgd at epoch 31.", "adam leads sgd from epoch")
         await user.press("g", *"llll")
         await user.see("What if: at epoch 5.", "loss at epoch 5", "10 trials")
-        shown = {row[0]: numbers_in(row)[2] for row in user.rows("models")}
+        shown = {row[0]: numbers_in(row)[1] for row in user.rows("models")}
         assert shown == pytest.approx(at_5.to_dict(), abs=1e-3)
-        await user.open_tab("Answer")
+        await user.open_tab("Workbench")
         await user.see("sgd is best on loss")
         await user.press("y")
         await user.see("Sent")
@@ -106,15 +102,15 @@ async def test_a_step_is_typed_or_clicked_and_the_cursor_stands_over_it():
     async with exploring(training(), LARGE) as user:
         await user.open_tab("Curves")
         await user.see("Diverged")
-        await user.press("enter", *"soon", "enter")
+        await user.press("@", *"soon", "enter")
         await user.see("'soon' is not a number")
-        await user.press("enter", *"2e1", "enter")
+        await user.press("@", *"2e1", "enter")
         await user.see("loss at epoch 20")
         *_, row, _, labels = user.pane("curves")
         assert row.rindex("│") == labels.index(" 20 ") + 2
         await user.pilot.click(offset=(labels.index(" 10 ") + 2, 10))
         await user.see("loss at epoch 10")
-        await user.press("enter", *"1e9", "enter")
+        await user.press("@", *"1e9", "enter")
         await user.see("0 of 10 finished")
         await user.press("G")
         await user.see("loss as read")
@@ -159,3 +155,34 @@ async def test_a_curve_that_is_no_score_can_be_plotted():
         await user.open_tab("Curves")
         await user.press("v", *"grad", "enter")
         await user.see("grad norm: mean", "░", "Diverged", "is not judged")
+
+
+async def test_curves_open_on_the_leading_score_and_each_band_has_its_own_fill():
+    scores = training()
+    rows = scores.table.assign(acc=1 - scores.table["loss"] / 3)
+    curves = {"acc": scores.curves["loss"], "loss": scores.curves["loss"]}
+    roles = Roles((*scores.roles.metrics, Metric("acc")))
+    async with exploring(replace(scores, table=rows, roles=roles, curves=curves), LARGE) as user:
+        await user.press("l")
+        await user.open_tab("Curves")
+        await user.see("loss: mean", "░░ adam", "·· sgd")
+        assert min(map("".join(user.pane("curves")).count, "░·")) > 20
+
+
+def test_smoothing_is_a_centred_mean_and_a_log_axis_drops_what_it_cannot_show():
+    xs, ys = np.arange(40.0), noise(40, 1)
+    chart = Traces(Dimension("x"), Dimension("y"), [Trace("a", xs, ys), Trace("b", xs, xs)])
+    rough, straight = restyled(chart, 0.1, ()).series
+    expected = pd.Series(ys).rolling(5, center=True).mean()
+    assert rough.ys[2:-2] == pytest.approx(expected[2:-2].tolist())
+    assert straight.ys == pytest.approx(xs)
+    rough, _ = restyled(chart, 0, ("score", "steps")).series
+    assert (rough.xs[0], np.isnan(rough.ys).tolist()) == (1, (ys[1:] <= 0).tolist())
+
+
+async def test_on_log_axes_the_ticks_are_round_factors():
+    async with exploring(training(), LARGE) as user:
+        await user.open_tab("Curves")
+        await user.press("+", "L", "L", "L")
+        await user.see("smoothed over 5% of the steps; log score and steps")
+        assert user.pane("curves")[-1].split() == ["1", "2", "5", "10", "20"]

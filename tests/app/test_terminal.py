@@ -24,11 +24,11 @@ def colours_sent(terminal):
 
 def test_browse_in_sixteen_colours_send_nothing_when_idle_and_keep_the_headline():
     with Terminal([*SEEDTUI, "view", "thornbury", "--interval", "t"]) as terminal:
-        terminal.wait_for("Flagged")
-        terminal.type("\r\r/shifted > 0.78\rgx")
+        terminal.wait_for("Findings")
+        terminal.type("\r\r/shifted > 0.78\rGx")
         terminal.wait_for("What if: without seed 6. Sign")
         terminal.resize((130, 40))
-        terminal.wait_for("held out mean")
+        terminal.wait_for("hangs on")
         terminal.type(":copy")
         terminal.wait_for("Copy the table")
         terminal.wait_for(lambda text: "Quit" not in text and " copy " in text)
@@ -48,10 +48,10 @@ def test_a_bare_console_gets_only_ascii_and_no_colour():
     with Terminal(SEEDTUI, env=bare) as terminal:
         terminal.wait_for("0.949 held out")
         for keys, words in [
-            ("\r", "sign changes  Correlation: held out with shifted"),
-            ("3", "lowest"),
-            ("4", "+/-"),
-            ("6", "by draw and seed"),
+            ("\r", "hangs on"),
+            ("\r\r\r", "ranks 1 of 20"),
+            ("f", "+/-"),
+            ("pp", "against"),
             (":", "Commands"),
         ]:
             terminal.type(keys)
@@ -67,8 +67,8 @@ def test_piped_results_are_browsed_with_the_keyboard_and_a_kill_restores_the_ter
     Path("r.csv").write_text("seed,acc\n1,0.5\n2,0.7\n")
     with Terminal(["sh", "-c", f"exec {shlex.join(SEEDTUI)} view - < r.csv"]) as terminal:
         terminal.wait_for("2 trials")
-        terminal.type("2j\r")
-        terminal.wait_for("Ranks of seed 2")
+        terminal.type("\rj\r")
+        terminal.wait_for("seed 1 scores 0.5")
         terminal.process.terminate()
         assert terminal.ended() == 128 + signal.SIGTERM
     assert b"\x1b[?1049l" in terminal.sent
@@ -91,7 +91,7 @@ def test_results_that_cannot_be_read_end_with_one_message():
 def test_the_start_screen_runs_the_published_sweep():
     with Terminal(SEEDTUI) as terminal:
         terminal.wait_for("run the Thornbury sweep")
-        terminal.type("t")
+        terminal.type("r")
         terminal.wait_for("100 trials: 5 draws")
         terminal.wait_for("The sweep has ended")
         terminal.type("q")
@@ -149,7 +149,7 @@ os.kill(os.getpid(), signal.SIGWINCH)
 os.system("echo the terminal is ours again")
 """
     with Terminal([sys.executable, "-c", script]) as terminal:
-        terminal.wait_for("P seed 2")
+        terminal.wait_for("pinned")
         terminal.type("q")
         terminal.wait_for("What if: without seed 3")
         terminal.type("q")
@@ -202,5 +202,5 @@ print(*sys.modules)
 def test_the_screenshot_is_regenerated_and_loads_nothing():
     subprocess.run([sys.executable, ROOT / "scripts" / "screenshot.py", "new.svg"], check=True)
     for path in Path("new.svg"), ROOT / "docs" / "explorer.svg":
-        assert "signchanges" in "".join(ElementTree.parse(path).getroot().itertext())
+        assert "hangson" in "".join(ElementTree.parse(path).getroot().itertext())
         assert re.findall(r"https?://[^\"]*", path.read_text()) == ["http://www.w3.org/2000/svg"]

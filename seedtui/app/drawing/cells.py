@@ -4,22 +4,20 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from rich.cells import set_cell_size
 from rich.style import Style
 
 from seedtui.analysis.digits import MINUS
 from seedtui.app.drawing.axis import Axis
-from seedtui.app.drawing.lines import Canvas, Line, cells_in, fit, ink, shortened
+from seedtui.app.drawing.lines import Canvas, Line, cells_in, fit, ink, kept_apart, shortened
 from seedtui.app.drawing.styles import ACCENT, FAINT, STRONG, STYLES, of_sign
 from seedtui.present.browsing.listings import Field, Listing, Numbers, Texts, Whiskers
 from seedtui.present.browsing.values import extent
-from seedtui.present.names import short_names
 
 GAP = 1
 NOTHING = "·"
 LOWEST, HIGHEST = "▼", "▲"
 
-_WIDEST_LABEL = 24
+_WIDEST_LABEL = 48
 _PLOT_CELLS = 24
 _MOST_TO_MEASURE = 500
 
@@ -42,15 +40,16 @@ def widths_in(natural: dict[Field, int], room: int) -> dict[Field, int]:
     """Drop spare fields and cut those that allow it, to fit. A plot takes what is left."""
     widths = dict(natural)
 
-    def excess() -> int:
-        return sum(widths.values()) + GAP * (len(widths) - 1) - room
+    def excess(*, in_view: bool = False) -> int:
+        counted = [width for field, width in widths.items() if not (in_view and field.scrolls)]
+        return sum(counted) + GAP * (len(counted) - 1) - room
 
     for field in reversed(natural):
         if field.spare and excess() > 0:
             del widths[field]
     for field in sorted(widths, key=widths.__getitem__, reverse=True):
-        if field.least and excess() > 0:
-            widths[field] = max(widths[field] - excess(), min(field.least, widths[field]))
+        if field.least and (over := excess(in_view=True)) > 0:
+            widths[field] = max(widths[field] - over, min(field.least, widths[field]))
     for field in widths:
         if isinstance(field, Whiskers):
             widths[field] -= min(excess(), 0)
@@ -105,18 +104,8 @@ def _words(field: Texts, text: str, width: int) -> Line:
         return [ink(f"{part} ", of_sign(("+" in part) - (MINUS in part))) for part in text.split()]
     if field.are_names:
         is_few = len(field.texts) <= _MOST_TO_MEASURE
-        text = _kept_apart(field, width)[text] if is_few else shortened(text, width)
+        text = kept_apart(tuple(field.texts), width)[text] if is_few else shortened(text, width)
     return [ink(text, STYLES[accent])]
-
-
-@lru_cache(maxsize=16)
-def _kept_apart(field: Texts, width: int) -> dict[str, str]:
-    """Names lose their end, or else their middle, or else what they share."""
-    names = dict.fromkeys(field.texts)
-    if len({set_cell_size(name, width - 1) for name in names}) == len(names):
-        return {name: name for name in names}
-    cut = {name: shortened(name, width) for name in names}
-    return cut if len(set(cut.values())) == len(names) else short_names(names, width)
 
 
 def _whisker(field: Whiskers, row: int, axis: Axis) -> Line:

@@ -15,6 +15,7 @@ from rich.text import Text
 
 from seedtui.app.drawing.styles import FLAG, PLAIN, STYLES
 from seedtui.present.blocks import Paragraph
+from seedtui.present.names import short_names
 from seedtui.render.characters import in_ascii, safe
 
 Line = list[Segment]
@@ -30,7 +31,7 @@ STAND_INS = str.maketrans(
 
 _ascii_only = False
 _SHORTEST_WITH_TWO_ENDS = 9
-_LONGEST_LINE = 110
+_LONGEST_LINE = 160
 _WRAPPER = Console(width=80)
 
 
@@ -39,6 +40,7 @@ def use_ascii(ascii_only: bool) -> None:
     global _ascii_only
     _ascii_only = ascii_only
     _shown.cache_clear()
+    kept_apart.cache_clear()
 
 
 def ink(text: str, style: Style = PLAIN) -> Segment:
@@ -78,6 +80,13 @@ def shortened(text: str, width: int) -> str:
     half = (width - 1) // 2
     start, end = _beginning(text, width - 1 - half), _beginning(text[::-1], half)[::-1]
     return f"{start}…{end}"
+
+
+@lru_cache(maxsize=16)
+def kept_apart(names: tuple[str, ...], width: int) -> dict[str, str]:
+    """Whole if they fit. If not, they lose what they share, and then what does not part them."""
+    short = short_names(names, width) if width >= _SHORTEST_WITH_TWO_ENDS else {}
+    return {name: shortened(short.get(name, name), width) for name in names}
 
 
 def wrap(text: str, width: int, style: Style = PLAIN) -> list[Line]:

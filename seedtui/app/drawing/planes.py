@@ -10,7 +10,7 @@ from rich.style import Style
 
 from seedtui.analysis.groups import Flags, Floats, Integers
 from seedtui.app.drawing.axis import Axis
-from seedtui.app.drawing.lines import Canvas, Line, cells_in, fit, ink, shortened, wrap
+from seedtui.app.drawing.lines import Canvas, Line, cells_in, fit, ink, kept_apart, wrap
 from seedtui.app.drawing.piles import PINNED, SELECTED
 from seedtui.app.drawing.styles import FAINT, FLAG, HELD_OUT, SERIES, SHIFTED, STRONG
 from seedtui.present.browsing.values import extent
@@ -20,8 +20,10 @@ TRAIN, TEST, BOTH = "•", "×", "*"
 DIVERGED = "×"
 
 _MOST_TO_COUNT = 9
+_FEWEST_ROWS = 6
 _SHADES = "·•●"
-_WIDEST_NAME = 24
+_BANDS = "░·/\\:'"
+"""Each band has a fill of its own, which is repeated beside its name."""
 _BRAILLE = 0x2800
 _DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 
@@ -39,7 +41,7 @@ def scatter(chart: Scatter, style: Style, selected: str, width: int, height: int
         [xs, *(mark.x for mark in marks)],
         [ys, *(mark.y for mark in marks)],
         width,
-        height - 2,
+        min(height - 2, _FEWEST_ROWS + len(xs), width // 3),
     )
     counts = frame.count(xs, ys)
     most, has_digit = counts.max(), counts > 1
@@ -91,8 +93,8 @@ def traces(chart: Traces, cursor: float | None, width: int, height: int) -> list
 @lru_cache(maxsize=4)
 def traced(chart: Traces, width: int, height: int) -> "Frame":
     """Each line has its name at its end, so that colour is not needed to tell them apart."""
-    labels = [chart.x.label, *(trace.label for trace in chart.series)]
-    margin = min(max(map(cells_in, labels)), _WIDEST_NAME, width // 4)
+    names = kept_apart(tuple(trace.label for trace in chart.series), width // 3)
+    margin = min(max(map(cells_in, [chart.x.label, *names.values()])), width // 3) + 3
     lines: list[Trace | Points] = [*chart.series, *(t for one in chart.series for t in one.trials)]
     low, high = extent(*(line.ys for line in lines)) or (0, 0)
     # The band of two seeds is so wide that it would flatten the lines.
@@ -102,9 +104,14 @@ def traced(chart: Traces, width: int, height: int) -> "Frame":
     frame = Frame(chart, [line.xs for line in lines], ys, width - margin - 1, height)
 
     series = list(zip(chart.series, cycle(SERIES)))
+    banded = [(t, s, fill) for (t, s), fill in zip(series, cycle(_BANDS)) if t.band]
+    inside = np.array([frame.between(t.xs, *t.band) for t, *_ in banded if t.band])
+    for y, x in np.argwhere(inside.any(axis=0)).tolist() if banded else ():
+        # Where bands overlap they take turns, so that none hides another.
+        owners = np.flatnonzero(inside[:, y, x])
+        _, style, fill = banded[owners[(x + y) % len(owners)]]
+        frame.canvas.put(x, y, fill, style + FAINT)
     for trace, style in reversed(series):
-        if trace.band:
-            frame.fill(frame.between(trace.xs, *trace.band), "░", style + FAINT)
         if trace.trials:
             paths = [frame.path(own.xs, own.ys) for own in trace.trials]
             frame.dot(np.any(paths, axis=0), style + FAINT)
@@ -112,8 +119,11 @@ def traced(chart: Traces, width: int, height: int) -> "Frame":
         frame.dot(frame.path(trace.xs, trace.ys), style + STRONG)
     for mark in chart.landmarks:
         frame.canvas.put(*frame.cell(mark.x, np.nan_to_num(mark.y)), DIVERGED, FLAG)
-    frame.name([(t.ys, [ink(f" {shortened(t.label, margin)}", s + STRONG)]) for t, s in series])
-    frame.names[frame.canvas.height] = [ink(f" {chart.x.label}")]
+    keys = {t: [ink(f" {fill * 2}", style + FAINT)] for t, style, fill in banded}
+    frame.name(
+        [(t.ys, [*keys.get(t, []), ink(f" {names[t.label]}", s + STRONG)]) for t, s in series]
+    )
+    frame.names[frame.canvas.height] = fit([ink(f" {chart.x.label}")], margin + 1)
     return frame
 
 
@@ -206,4 +216,8 @@ def _labelled(chart: Scatter, frame: Frame, width: int) -> list[Line]:
 
 
 def _axis(dimension: Dimension, values: Sequence[Floats | float], cells: int) -> Axis:
-    return Axis.over(dimension.ends or extent(*values), cells)
+    if not dimension.is_logarithmic:
+        return Axis.over(dimension.ends or extent(*values), cells)
+    return Axis.over(
+        extent(*(np.extract(np.greater(it, 0), it) for it in values)), cells, logarithmic=True
+    )

@@ -16,21 +16,21 @@ from seedtui.app import keys
 from seedtui.app.keys import Cue, Key
 from seedtui.app.screens.chooser import Chooser, Offer
 from seedtui.app.screens.full_screen import FullScreen
-from seedtui.app.tabs import UNLISTED, new_tab, titles_for
+from seedtui.app.tabs import DIGITS, new_tab, titles_for
 from seedtui.app.tabs.base import Tab
 from seedtui.app.widgets.bars import Banner, TabBar
 from seedtui.app.widgets.pane import Pane, Picture
-from seedtui.data.scores import DRAW, TASK
+from seedtui.data.scores import DRAW, MODEL, TASK
 from seedtui.present.browsing.findings import flags_phrase
 from seedtui.present.browsing.opening import size_phrase
 from seedtui.present.browsing.scene import Scene, Selection
 from seedtui.present.browsing.snapshot import Snapshot
 
-_DIGITS = [Key(digit, f"tab({place})", digit) for place, digit in enumerate("1234567890")]
+_DIGITS = {digit: Key(digit, f"tab('{digit}')", digit) for digit in DIGITS}
 
 
 class Browser(FullScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.CHOOSING, *_DIGITS)
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.CHOOSING, *_DIGITS.values())
 
     def __init__(self) -> None:
         super().__init__()
@@ -41,8 +41,6 @@ class Browser(FullScreen[None]):
         self.snapshot: Snapshot | None = None
         self.tab: Tab | None = None
         self._selection = Selection()
-        self._trail: list[Tab] = []
-        """The tabs that escape leads back through."""
 
     def body(self) -> ComposeResult:
         yield self._tab_bar
@@ -50,9 +48,9 @@ class Browser(FullScreen[None]):
         yield self._stage
 
     @property
-    def titles(self) -> list[str]:
-        suitable = titles_for(self.snapshot) if self.snapshot else []
-        return [title for title in suitable if title not in UNLISTED]
+    def titles(self) -> dict[str, str]:
+        """Of the tabs on offer, by their digits."""
+        return titles_for(self.snapshot) if self.snapshot else {}
 
     @property
     def is_live(self) -> bool:
@@ -60,15 +58,11 @@ class Browser(FullScreen[None]):
         return False
 
     def cues(self) -> Sequence[Cue]:
-        cues = list(self.tab.cues()) if self.tab else []
-        if self._trail and keys.BACK not in cues:
-            cues.insert(min(len(cues), 4), keys.BACK)
-        return cues
+        return self.tab.cues() if self.tab else []
 
     def commands(self) -> list[tuple[Key, DOMNode]]:
-        tabs = zip(_DIGITS, self.titles, strict=False)
-        showing = [(key._replace(words=f"Show the tab {title}"), self) for key, title in tabs]
-        return [*showing, *super().commands()]
+        tabs = [_DIGITS[at]._replace(words=f"Show the tab {it}") for at, it in self.titles.items()]
+        return [*((key, self) for key in tabs), *super().commands()]
 
     async def ready(self) -> None:
         if self._mounting is not None:
@@ -81,44 +75,29 @@ class Browser(FullScreen[None]):
         title = analysis.scores.title or "Results"
         counts = size_phrase(analysis, is_live=self.is_live)
         self.title_bar.show(title, counts, flags_phrase(analysis))
-        if self.tab is not None and self.tab.title in titles_for(snapshot):
+        if self.tab is not None and self.tab.title in self.titles.values():
             self.choose()
         elif self._mounting is None:
-            self._trail.clear()
-            self._switch(self._tab_called(self.titles[0]))
+            self.show_answer()
 
     def choose(self, **changes: Any) -> None:
+        changes |= {"has_chosen_model": True} if MODEL in changes else {}
         self._selection = replace(self._selection, **changes)
         if self.tab and self.tab.is_attached and self.snapshot:  # Not while the app closes.
             self.tab.show(Scene(self.snapshot, self._selection))
             if self.snapshot.whole.analysis.counts.finished:
                 self._hold_still(self.tab.scene)
-            tab = next(
-                tab for tab in reversed([*self._trail, self.tab]) if tab.title not in UNLISTED
-            )
-            self._tab_bar.show(self.titles, tab.title)
+            self._tab_bar.show(self.titles, self.tab.title)
             if not self.is_asking and self.focused not in self.panes():
                 self._focus_first()
             self.show_cues()
 
-    def go_to(self, title: str, **changes: Any) -> None:
-        self._selection = replace(self._selection, **changes)
-        self._trail += filter(None, [self.tab])
-        self._tab_called(title).enter()
-        self._switch(self._tab_called(title))
-
     def show_answer(self) -> None:
-        """As it first opens. Escape leads back."""
-        first = self._tab_called(self.titles[0])
-        first.last_pane = None
-        if self.tab is first:
-            self._focus_first()
-        else:
-            self.go_to(first.title)
+        self.action_tab("1")
 
     def go_back(self) -> None:
-        if self._trail:
-            self._switch(self._trail.pop())
+        if self.tab and self.tab.title != self.titles["1"]:
+            self.show_answer()
         elif not (self.tab and self.tab.go_back()):
             self.leave()
 
@@ -128,10 +107,15 @@ class Browser(FullScreen[None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self.choose)
 
-    def action_tab(self, place: int) -> None:
-        for title in self.titles[place : place + 1]:
-            self._trail.clear()
-            self._switch(self._tab_called(title))
+    def action_tab(self, digit: str) -> None:
+        if digit in self.titles:
+            self._switch(self._tab_called(self.titles[digit]))
+        elif self.snapshot:
+            self.say(f"These results have no {DIGITS[digit].lower()}.")
+
+    def action_pane(self, step: int) -> None:
+        if not (self.tab and self.tab.step_pane(step)):
+            super().action_pane(step)
 
     def action_step(self, what: str, step: int) -> None:
         if self.tab and not self.tab.step(what, step):
@@ -151,10 +135,10 @@ class Browser(FullScreen[None]):
 
     def action_choose_metric(self) -> None:
         if self.tab and (scene := self.tab.scene).metrics:
-            names = self.tab.plottable()
+            names, field = self.tab.plottable(), self.tab.plots
             offers = [Offer(name, scene.words(name)) for name in names]
             title = "Which metric to plot?"
-            self.app.push_screen(Chooser(title, offers, lambda one: self.choose(metric=one[0])))
+            self.app.push_screen(Chooser(title, offers, lambda one: self.choose(**{field: one[0]})))
 
     def action_choose_metrics(self) -> None:
         def take(metrics: list[str]) -> None:

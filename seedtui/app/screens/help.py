@@ -15,8 +15,8 @@ from seedtui.app.widgets.pane import Picture
 _MOVING = {
     "↑ ↓ ← →": "Move between rows and columns; k j h l do the same",
     "pgup pgdn": "Move by a page; also ctrl+b ctrl+f. g and G go to the ends",
-    "enter  esc": "Open what is selected; clear the filter or go back",
-    "digits  tab": "Go to a tab; go to the next pane",
+    "enter  esc": "Go on to the next pane; clear the filter or go back",
+    "digits  tab": "Go to a tab; go round the panes",
 }
 WORDS = {
     "Scores": {
@@ -37,7 +37,7 @@ WORDS = {
     },
     "Findings": {
         "effect": "What a finding measures in one draw. The line through it is its 95% interval.",
-        "sign changes": "One draw points one way and another the other way. Chance does that "
+        "!": "The sign changes: one draw points one way and another the other. Chance does that "
         "often, so read the verdict too.",
         "hangs on": "Without this one seed, the effect halves or changes sign.",
         "gap": "Mean held-out score minus mean shifted score.",

@@ -23,6 +23,7 @@ from seedtui.data.ids import NO_ID
 from seedtui.data.scores import DRAW, SEED
 from seedtui.errors import SeedtuiError
 from seedtui.loading import Source
+from seedtui.present.browsing.listings import Listing
 from seedtui.present.browsing.snapshot import Snapshot
 from seedtui.readers.explaining import Change, changes_between
 from seedtui.wording import counted
@@ -100,13 +101,11 @@ class RunScreen(Browser):
             title = "Which score is from data like the training data?"
             self.app.push_screen(Chooser(title, offers, ask_for_shifted))
 
-    def action_leave_out(self, what: str | None = None) -> None:
+    def action_leave_out(self, what: str) -> None:
         if self.tab is None:
             return
-        what, scene = what or self.tab.subject(), self.tab.scene
-        if what is None:
-            self.say("Select a seed, a draw or a task first, and x then leaves it out.")
-        elif (id_ := getattr(scene, what)) == NO_ID or (what == DRAW and len(scene.draws) == 1):
+        scene = self.tab.scene
+        if (id_ := getattr(scene, what)) == NO_ID or (what == DRAW and len(scene.draws) == 1):
             self.say(f"There is only one {what}.")
         elif what == SEED and id_ in scene.analysis.scores.roles.beside:
             self.say("This seed ran beside the sweep, and is in no statistic as it is.")
@@ -221,7 +220,7 @@ class RunScreen(Browser):
         if (tab := self.tab) is None:
             return None
         listed = self.active_list
-        listing = listed.listing if listed else tab.listing()
+        listing = listed.listing if listed else Listing()
         rows = listed.rows if listed else np.arange(len(listing.keys))
         charts = tab.charts() if with_charts else ()
         return Excerpt(list(tab.sentences()), listing, rows, charts, tab.scene.snapshot.what_if)

@@ -45,7 +45,7 @@ class StartScreen(FullScreen[None]):
         yield self._about
 
     def cues(self) -> Sequence[Cue]:
-        sweeping = Cue("t", "run the Thornbury sweep")
+        sweeping = Cue("r", "run the Thornbury sweep")
         return [
             Cue("enter", "open"),
             sweeping,

@@ -9,37 +9,31 @@ from seedtui.present.browsing.snapshot import Snapshot
 
 
 class _Known(NamedTuple):
+    digit: str
+    """The same on every input."""
     module: str
     suits: Callable[[Snapshot], object]
-    needs_scores: bool = True
+
+
+def _has_scores(snapshot: Snapshot) -> bool:
+    return bool(snapshot.analysis.metrics and len(snapshot.trials.table))
 
 
 _TABS = {
-    "Answer": _Known("answer", lambda it: it.analysis.printed is None, needs_scores=False),
-    "Review": _Known("notes", lambda it: it.analysis.printed is not None, needs_scores=False),
-    "Findings": _Known("findings", lambda it: it.whole.has_verdicts),
-    "Tasks": _Known("tasks", lambda it: len(it.models_on) > 1),
-    "Curves": _Known("curves", lambda it: it.loaded.curves),
-    "Seeds": _Known("seeds", lambda it: len(it.trials.table), needs_scores=False),
-    "Ranges": _Known("ranges", lambda it: True),
-    "Scatter": _Known("scatter", lambda it: len(it.trials.numbers) > 1),
-    "Heat": _Known("heat", lambda it: it.whole.can_be_shaded),
-    "Inputs": _Known("heat", lambda it: len(it.loaded.roles.reliance) > 1),
-    "Splits": _Known("splits", lambda it: it.loaded.design.splitter),
-    "Rows": _Known("rows", lambda it: it.trials.has_predictions),
-    "Notes": _Known("notes", lambda it: it.analysis.printed is None, needs_scores=False),
-    "Models": _Known("models", lambda it: True),
-    "Seed": _Known("seeds", lambda it: len(it.trials.table), needs_scores=False),
+    "Workbench": _Known("1", "workbench", lambda it: it.analysis.printed is None),
+    "Review": _Known("1", "notes", lambda it: it.analysis.printed is not None),
+    "Notes": _Known("2", "notes", lambda it: it.analysis.printed is None),
+    "Curves": _Known("3", "curves", lambda it: _has_scores(it) and it.loaded.curves),
+    "Rows": _Known("4", "rows", lambda it: _has_scores(it) and it.trials.has_predictions),
+    "Splits": _Known("5", "splits", lambda it: _has_scores(it) and it.loaded.design.splitter),
 }
 
-UNLISTED = ("Models", "Seed")
-"""These are reached from a row."""
+DIGITS = {tab.digit: title for title, tab in reversed(_TABS.items())}
 
 
-def titles_for(snapshot: Snapshot) -> list[str]:
-    has_scores = snapshot.analysis.metrics and len(snapshot.trials.table)
-    usable = (title for title, tab in _TABS.items() if has_scores or not tab.needs_scores)
-    return [title for title in usable if _TABS[title].suits(snapshot)]
+def titles_for(snapshot: Snapshot) -> dict[str, str]:
+    """Of the tabs that suit the results, by their digits."""
+    return {tab.digit: title for title, tab in _TABS.items() if tab.suits(snapshot)}
 
 
 def new_tab(title: str, navigator: Navigator) -> Tab:

@@ -1,13 +1,11 @@
 """A tab shows a scene, and tells the screen what the user chose."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from rich.style import Style
-from textual.binding import BindingType
 from textual.containers import Container
 
-from seedtui.app import keys
 from seedtui.app.background import Latest, or_error
 from seedtui.app.drawing.lines import Drawing, prose
 from seedtui.app.drawing.piles import PINNED, SELECTED
@@ -16,7 +14,6 @@ from seedtui.app.keys import Cue
 from seedtui.app.widgets.long_list import LongList
 from seedtui.app.widgets.pane import Pane
 from seedtui.errors import SeedtuiError
-from seedtui.present.browsing.listings import Listing
 from seedtui.present.browsing.opening import answer_of
 from seedtui.present.browsing.scene import Scene, seed_name
 from seedtui.present.charts import Chart
@@ -30,8 +27,8 @@ class Navigator(Protocol):
     def choose(self, **changes: Any) -> None:
         """Change the selection, and show the scene that results."""
 
-    def go_to(self, title: str, **changes: Any) -> None:
-        """The same, on another tab."""
+    def show_answer(self) -> None:
+        """Go to the first tab."""
 
     def activate(self, pane: Pane) -> None: ...
 
@@ -45,6 +42,8 @@ class Navigator(Protocol):
 class Tab(Container):
     scene: Scene
     """As shown. A filter can keep it from being quite what was chosen."""
+    plots = "metric"
+    """The field of the Selection that `v` sets."""
 
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
@@ -65,10 +64,6 @@ class Tab(Container):
         """What is in view, in words to take away."""
         return answer_of(self.scene.snapshot.view)
 
-    def listing(self) -> Listing:
-        """To take away, where what is in view is not a list."""
-        return Listing()
-
     def charts(self) -> Sequence[Chart]:
         """The picture in view."""
         return ()
@@ -78,10 +73,6 @@ class Tab(Container):
         scene = self.scene
         return list(dict.fromkeys([scene.metric, *scene.metrics, *scene.analysis.metrics]))
 
-    def subject(self) -> str | None:
-        """The axis whose selected id `x` leaves out, if any."""
-        return None
-
     def step(self, axis: str, step: int) -> bool:
         """Go to the next draw, model or task in the order of a list here, if there is one."""
         listed = next((rows for rows in self.query(LongList) if rows.lists(axis)), None)
@@ -89,19 +80,20 @@ class Tab(Container):
             listed.action_move(step)
         return listed is not None
 
-    def enter(self) -> None:
-        """Called when a row of another tab leads here."""
+    def step_pane(self, step: int) -> bool:
+        """Go to the next pane, if the order is not simply that of those on screen."""
+        return False
 
     def go_back(self) -> bool:
         """Step back inside the tab, if there is such a step."""
         return False
 
-    def seed_list(self, *, chooses_metric: bool = True) -> LongList:
+    def seed_list(self, on_open: Callable[[str], None] | None = None) -> LongList:
         return LongList(
             "seeds",
             on_move=lambda seed: self.navigator.choose(seed=seed),
-            on_open=lambda seed: self.navigator.go_to("Seed", seed=seed),
-            on_column=self._choose_if_metric if chooses_metric else lambda _: None,
+            on_open=on_open,
+            on_column=self.choose_metric,
         )
 
     def stepping(self) -> list[Cue]:
@@ -114,24 +106,10 @@ class Tab(Container):
         }
         return [cue for cue, ids in cues.items() if len(ids) > 1]
 
-    def _choose_if_metric(self, column: str) -> None:
+    def choose_metric(self, column: str) -> None:
+        """Other columns are passed over."""
         if column in self.scene.analysis.metrics:
             self.navigator.choose(metric=column)
-
-
-class PicturesTab(Tab):
-    """It shows one of several pictures at a time, so that each has the room."""
-
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.PICTURES)
-    pictures: Sequence[str]
-    _turns = 0
-
-    def picture(self, turns: int = 0) -> str:
-        return self.pictures[(self._turns + turns) % len(self.pictures)]
-
-    def action_next_picture(self) -> None:
-        self._turns += 1
-        self.navigator.choose()
 
 
 class Lookup(Generic[T]):

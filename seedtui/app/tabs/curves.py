@@ -19,11 +19,18 @@ from seedtui.app.keys import Cue
 from seedtui.app.tabs.base import Lookup, Navigator, Tab, waiting
 from seedtui.app.widgets.long_list import LongList
 from seedtui.app.widgets.pane import Picture
-from seedtui.present.browsing.curves import MOST_MODELS, curve_sentences, curve_traces
+from seedtui.present.browsing.curves import (
+    LOG_AXES,
+    MOST_MODELS,
+    SMOOTHINGS,
+    curve_sentences,
+    curve_traces,
+    restyled,
+)
 from seedtui.present.browsing.listings import Listing
 from seedtui.present.browsing.scene import Scene
 from seedtui.present.browsing.snapshot import step_phrase
-from seedtui.present.browsing.summaries import models_listing
+from seedtui.present.browsing.tables import models_listing
 from seedtui.present.charts import Traces
 
 _PAGES = 10
@@ -36,13 +43,10 @@ class CurvesPlot(Picture):
     def __init__(
         self, on_move: Callable[[float | None], None], on_open: Callable[[], None]
     ) -> None:
-        super().__init__("curves")
+        super().__init__("curves", is_a_stop=True)
         self._moved, self.action_open = on_move, on_open
         self.chart: Traces | None = None
         self.cursor: float | None = None
-
-    def allow_focus(self) -> bool:
-        return True
 
     def action_across(self, step: int) -> None:
         stops, cursor = self._stops(), math.inf if self.cursor is None else self.cursor
@@ -76,19 +80,24 @@ class CurvesPlot(Picture):
 class CurvesTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.CURVES)
 
+    plots = "curve"
+
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator)
-        self._plot = self.last_pane = CurvesPlot(lambda to: navigator.choose(step=to), self._ask)
+        self._plot = CurvesPlot(lambda to: navigator.choose(step=to), navigator.show_answer)
+        self.last_pane = self._plot
         self._models = LongList(
             "models",
             on_move=lambda name: navigator.choose(model=name),
-            on_open=lambda name: navigator.go_to("Seeds", model=name),
+            on_open=lambda _: navigator.show_answer(),
         )
         self._words = Picture("words", is_ruled=False)
         self._chart: Lookup[Traces] = Lookup(self, is_small=False)
         self._said: Lookup[list[str]] = Lookup(self, is_small=False)
         self._sentences: list[str] = []
         self._each_seed = False
+        self._smoothing = self._log_axes = 0
+        """Places in SMOOTHINGS and LOG_AXES."""
 
     def compose(self) -> ComposeResult:
         yield from (self._plot, self._words, self._models)
@@ -102,10 +111,14 @@ class CurvesTab(Tab):
         chart = self._chart.get(scene, asked, describe, at_any_step=True)
         self._plot.cursor = step
         if isinstance(chart, Traces):  # Until then the cursor moves along the chart before.
+            chart = restyled(chart, SMOOTHINGS[self._smoothing], LOG_AXES[self._log_axes])
             self._plot.chart = chart
         drawing = partial(traces, chart, step) if isinstance(chart, Traces) else waiting(chart)
         shown = "each seed" if self._each_seed else "its 95% interval"
         title = f"{scene.words(metric)}{scene.task and f' on {scene.task}'}: mean and {shown}"
+        if share := SMOOTHINGS[self._smoothing]:
+            title += f", smoothed over {share:.0%} of the steps"
+        title += f"; log {' and '.join(axes)}" if (axes := LOG_AXES[self._log_axes]) else ""
         self._plot.show(title, drawing, step_phrase(snapshot.loaded, step))
 
         self._sentences = []
@@ -116,20 +129,21 @@ class CurvesTab(Tab):
         self._words.show("", prose(*self._sentences))
         listing = Listing(when_empty="This is logged as a curve only, and is not judged.")
         if metric in scene.analysis.metrics:
-            listing = models_listing(snapshot, scene.task, metric)
+            listing = models_listing(snapshot, scene.task, (metric,))
         where = step_phrase(snapshot.loaded, snapshot.step) or "as read"
         self._models.show(f"{scene.words(metric)} {where}", listing, scene.name)
 
     def plottable(self) -> list[str]:
         scene, curves = self.scene, self.scene.snapshot.loaded.curves
-        names = dict.fromkeys([scene.selection.metric, scene.metric, *scene.metrics, *curves])
+        names = dict.fromkeys([scene.selection.curve, *scene.metrics, *curves])
         return [name for name in names if name in curves and name]
 
     def cues(self) -> Sequence[Cue]:
         moving = Cue("←→", self.scene.snapshot.loaded.step_name or "step", "left")
         lines = Cue("e", "means only" if self._each_seed else "each seed")
         tasks = [Cue("t", "task")] * (len(self.scene.tasks) > 1)
-        return [moving, lines, *tasks, keys.METRIC, keys.SAVE, Cue("enter", "type a step")]
+        looks = [Cue("+ -", "smooth", "plus"), Cue("L", "log axis"), keys.METRIC]
+        return [moving, lines, *looks, *tasks, Cue("@", "type a step", "at"), keys.SAVE]
 
     def sentences(self) -> Sequence[str]:
         return self._sentences
@@ -142,7 +156,15 @@ class CurvesTab(Tab):
         self._each_seed = not self._each_seed
         self.navigator.choose()
 
-    def _ask(self) -> None:
+    def action_smooth(self, step: int) -> None:
+        self._smoothing = min(max(self._smoothing + step, 0), len(SMOOTHINGS) - 1)
+        self.navigator.choose()
+
+    def action_log_axes(self) -> None:
+        self._log_axes = (self._log_axes + 1) % len(LOG_AXES)
+        self.navigator.choose()
+
+    def action_ask_for_step(self) -> None:
         def take(text: str) -> None:
             try:
                 step = float(text.replace(",", ""))

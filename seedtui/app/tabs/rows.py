@@ -31,7 +31,8 @@ class RowsTab(Tab):
         yield Horizontal(*(Vertical(*panes) for panes in self._panes.values()))
 
     def show(self, scene: Scene) -> None:
-        self.scene, place = scene, (scene.model, scene.draw)
+        self.scene = scene = scene.of_a_seeded_model()
+        place = scene.model, scene.draw
         found = self._lookup.get(scene, place, lambda: disagreement_in(scene.analysis, *place))
         self._found = {side.side: side for side in found} if isinstance(found, tuple) else {}
         for side, (words, rows) in self._panes.items():

@@ -14,11 +14,10 @@ from seedtui.app import keys
 from seedtui.app.drawing import planes
 from seedtui.app.drawing.lines import prose
 from seedtui.app.keys import Cue
-from seedtui.app.tabs.base import Lookup, Navigator, PicturesTab, legend, style_of
+from seedtui.app.tabs.base import Lookup, Navigator, Tab, legend, style_of
 from seedtui.app.widgets.long_list import LongList
 from seedtui.app.widgets.pane import Picture
 from seedtui.data.arrays import DISTANCE, SIMILARITY, TEST_POSITIVES, TEST_ROWS
-from seedtui.data.scores import SEED
 from seedtui.present.browsing.listings import Listing
 from seedtui.present.browsing.pictures import seeds_scatter
 from seedtui.present.browsing.rows import held_out_listing, split_sentences
@@ -30,8 +29,8 @@ from seedtui.present.charts import Scatter
 _MAP, _ROWS, _SCORES = "map", "held-out rows", "scores"
 
 
-class SplitsTab(PicturesTab):
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.SPLITS)
+class SplitsTab(Tab):
+    BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.PICTURES, *keys.KEEP_MAP)
 
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator)
@@ -41,6 +40,7 @@ class SplitsTab(PicturesTab):
         self._fixed: Lookup[Embedding | None] = Lookup(self, is_small=True)
         self._held_out: Lookup[Listing] = Lookup(self, is_small=True)
         self._map_of: str | None = None
+        self._pictures, self._turns = [_ROWS], 0
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._seeds, self._picture, self._rows)
@@ -49,11 +49,11 @@ class SplitsTab(PicturesTab):
     def show(self, scene: Scene) -> None:
         known, metric = scene.trials.numbers, scene.metric
         facts = [f for f in (TEST_ROWS, TEST_POSITIVES, _nearness(scene)) if f in known]
-        listing = seeds_listing(scene.snapshot, scene.model, scene.draw, (*facts, metric), metric)
+        listing = seeds_listing(scene.snapshot, scene.model, scene.draw, (*facts, metric), ())
         self._seeds.show(scene.titled("Seeds"), listing, scene.seed)
         self.scene = scene = scene.choosing(seed=self._seeds.key or scene.seed)
         has_scores = _nearness(scene) in known
-        self.pictures = [*[_MAP] * bool(self._map()), _ROWS, *[_SCORES] * has_scores]
+        self._pictures = [*[_MAP] * bool(self._map()), _ROWS, *[_SCORES] * has_scores]
         shown = self.picture()
         self.set_class(shown == _ROWS, "-rows")
         if shown == _ROWS:
@@ -74,7 +74,7 @@ class SplitsTab(PicturesTab):
     def cues(self) -> Sequence[Cue]:
         cues = [Cue("↑↓", "seed", "down"), Cue("p", self.picture(1))]
         if self.picture() == _MAP:
-            cues.append(Cue("f", "keep this map" if self._map_of is None else "its own map"))
+            cues.append(Cue("K", "keep this map" if self._map_of is None else "its own map"))
         cues += [Cue("tab", "rows")] * (self.picture() == _ROWS)
         return [*cues, *self.stepping(), keys.SAVE, keys.METRIC, keys.SORT, keys.LEAVE_OUT]
 
@@ -87,8 +87,12 @@ class SplitsTab(PicturesTab):
             return [seeds_scatter(scene, _nearness(scene), scene.metric, of_all_draws=True)]
         return [chart] if self.picture() == _MAP and (chart := self._map()) else []
 
-    def subject(self) -> str:
-        return SEED
+    def picture(self, turns: int = 0) -> str:
+        return self._pictures[(self._turns + turns) % len(self._pictures)]
+
+    def action_next_picture(self, step: int) -> None:
+        self._turns += step
+        self.navigator.choose()
 
     def action_fix_map(self) -> None:
         self._map_of = self.scene.seed if self._map_of is None else None

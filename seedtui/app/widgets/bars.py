@@ -4,7 +4,7 @@ Textual's Tabs and Footer mount a widget for each item. They would add 55 ms of 
 the start and 20 ms to each change of pane, and at 80 columns they hide the last tabs and keys.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.style import Style
 from textual import events
@@ -77,27 +77,21 @@ class _Buttons(Surface):
 
 
 class TabBar(_Buttons):
-    _titles: Sequence[str] = ()
+    _titles: Mapping[str, str] = {}
     _current = ""
 
-    def show(self, titles: Sequence[str], current: str) -> None:
+    def show(self, titles: Mapping[str, str], current: str) -> None:
+        """`titles` go by their digits."""
         self._titles, self._current = titles, current
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        for end, letters in ((" ", None), ("", None), ("", 4), ("", 0)):
-            tabs = [
-                self._tab(*tab, end, letters)
-                for tab in zip("1234567890", self._titles, strict=False)
-            ]
-            if sum(width_of(line) for line, _ in tabs) <= width:
-                break
-        return [self.row_of(tabs)]
+        return [self.row_of([self._tab(*tab) for tab in self._titles.items()])]
 
-    def _tab(self, digit: str, title: str, end: str, letters: int | None) -> tuple[Line, str]:
+    def _tab(self, digit: str, title: str) -> tuple[Line, str]:
         if title == self._current:
             return [ink(f" {digit} {title} ", CURSOR + STRONG)], digit
-        return [ink(f" {digit} ", ACCENT), ink(title[:letters] + end)], digit
+        return [ink(f" {digit} ", ACCENT), ink(f"{title} ")], digit
 
 
 class KeyBar(_Buttons):

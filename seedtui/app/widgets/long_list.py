@@ -53,10 +53,8 @@ class LongList(Pane):
         self.rows: Integers = np.arange(0)
         """Of the listing: those that pass the filter, in order."""
         self.sort: Sort | None = None
-        self.filter = self.complaint = ""
+        self.filter = self.complaint = self._hint = ""
         self.column = ""
-        self.expected_rows = 1
-        """Keeps the height steady while a listing is being made."""
         self.stays_on_top = False
         """Whether the cursor keeps to the first row, until the user moves, sorts or filters."""
         self._cursor = 0
@@ -75,9 +73,20 @@ class LongList(Pane):
     def key(self) -> str | None:
         return None if self.row is None else self.listing.keys[self.row]
 
-    def show(self, title: str, listing: Listing, key: str | None = None) -> None:
+    @property
+    def least_width(self) -> int:
+        """At which no name is cut, and one of the columns that scroll is in view."""
+        needed = {it: width + GAP for it, width in self._natural_widths.items() if not it.spare}
+        scrolling = [width for field, width in needed.items() if field.scrolls]
+        return sum(needed.values()) - sum(scrolling[1:]) + _MARGINS
+
+    def start_over(self) -> None:
+        """Forget the cursor, the sort and the filter, before showing another kind of row."""
+        self.sort, self.filter, self.column, self._chosen, self._cursor = None, "", "", None, 0
+
+    def show(self, title: str, listing: Listing, key: str | None = None, *, hint: str = "") -> None:
         """The cursor goes to `key`, or stays on its own row, or else in its own place."""
-        self.title, had = title, self.key
+        self.title, self._hint, had = title, hint, self.key
         if listing is not self.listing:
             self.listing, self._natural_widths = listing, natural_widths(listing)
             follows = not self.stays_on_top
@@ -96,8 +105,8 @@ class LongList(Pane):
         self._changed(had)
 
     def lists(self, column: str) -> bool:
-        """Whether it is on show, with a row for each id of this column."""
-        return self.display and any(first.name == column for first in self.listing.fields[:1])
+        """Whether it has a row for each id of this column."""
+        return any(first.name == column for first in self.listing.fields[:1])
 
     def has_row_at(self, screen_y: int) -> bool:
         line = screen_y - self.region.y - self._head
@@ -153,12 +162,8 @@ class LongList(Pane):
                 x -= width + GAP
 
     def height_at(self, width: int) -> int:
-        foot = self.listing.foot
-        return (
-            self._head
-            + max(len(self.listing.keys), self.expected_rows)
-            + (len(foot.keys) if foot else 0)
-        )
+        foot = self.listing.foot or Listing()
+        return self._head + max(len(self.listing.keys), 1) + len(foot.keys)
 
     def draw(self, width: int, height: int) -> list[Line]:
         foot = self.listing.foot or Listing()
@@ -192,7 +197,7 @@ class LongList(Pane):
             parts.append(f"{self._cursor + 1:,} of {len(self.rows):,}")
         if hidden_columns:
             parts.append(f"{hidden_columns} more ←→")
-        return " · ".join(parts)
+        return " · ".join(filter(None, [*parts, self._hint]))
 
     def _headings(self, current: Field | None) -> Line:
         line = [ink(" " * _POINTER)]

@@ -124,9 +124,12 @@ class Pane(Surface, can_focus=True):
 class Picture(Pane):
     """Whatever a function draws in the room that there is. If that is more, it scrolls."""
 
-    def __init__(self, id: str | None = None, *, is_ruled: bool = True) -> None:
+    def __init__(
+        self, id: str | None = None, *, is_ruled: bool = True, is_a_stop: bool = False
+    ) -> None:
+        """`is_a_stop` lets the keys come to it even if it has nothing to scroll."""
         super().__init__(id)
-        self._head = int(is_ruled)
+        self._head, self._is_a_stop = int(is_ruled), is_a_stop
         self._drawing: Drawing = lambda width, height: []
         self._aside = ""
 
@@ -137,7 +140,7 @@ class Picture(Pane):
         self.redraw()
 
     def allow_focus(self) -> bool:
-        return self.always_active or self._rows > self._room
+        return self._is_a_stop or self.always_active or self._rows > self._room
 
     def height_at(self, width: int) -> int:
         return self._head + len(self._drawing(width - 1, 0))

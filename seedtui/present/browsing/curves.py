@@ -1,6 +1,8 @@
 """One task's curves, as they were read: the step that is judged changes nothing here."""
 
+import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,11 +14,14 @@ from seedtui.data.scores import DRAW, SEED
 from seedtui.present.browsing.scene import Scene, seed_name
 from seedtui.present.browsing.snapshot import step_phrase
 from seedtui.present.charting import curves
-from seedtui.present.charts import Landmark, Points, Traces
+from seedtui.present.charts import Landmark, Points, Trace, Traces
 from seedtui.present.phrases import lasting_phrase
 from seedtui.wording import listed, named
 
 MOST_MODELS = 6
+SMOOTHINGS = 0, 0.05, 0.1, 0.2, 0.4
+"""The share of a curve that a moving average spans."""
+LOG_AXES = (), ("score",), ("steps",), ("score", "steps")
 _MOST_LINES = 200
 
 
@@ -47,6 +52,38 @@ def curve_traces(scene: Scene, metric: str, *, each_seed: bool) -> Traces:
                 landmarks.append(Landmark("a seed diverged", end, float(sound[-1])))
         series[place] = replace(trace, band=None, trials=lines)
     return replace(chart, series=series, landmarks=landmarks)
+
+
+@lru_cache(maxsize=2)
+def restyled(chart: Traces, smoothing: float, log_axes: tuple[str, ...]) -> Traces:
+    """Smoothed, and without what a log axis cannot show. No verdict changes."""
+    log_x, log_y = "steps" in log_axes, "score" in log_axes
+
+    def drawn(xs: Floats, ys: Floats) -> Floats:
+        ys = _moving_average(ys, math.ceil(smoothing * len(ys) / 2))[(xs > 0) | (not log_x)]
+        return np.where(ys > 0, ys, np.nan) if log_y else ys
+
+    def trace(it: Trace) -> Trace:
+        xs = it.xs[(it.xs > 0) | (not log_x)]
+        band = it.band and (drawn(it.xs, it.band[0]), drawn(it.xs, it.band[1]))
+        own = [Points(one.label, xs, drawn(it.xs, one.ys)) for one in it.trials]
+        return Trace(it.label, xs, drawn(it.xs, it.ys), band, own)
+
+    x, y = replace(chart.x, is_logarithmic=log_x), replace(chart.y, is_logarithmic=log_y)
+    series = [own for own in map(trace, chart.series) if len(own.xs)]
+    return replace(chart, x=x, y=y, series=series)
+
+
+def _moving_average(values: Floats, reach: int) -> Floats:
+    """Centred, and narrower near the ends, so that a slope moves no point. NaN stays."""
+    places = np.arange(len(values))
+    own = np.minimum(reach, np.minimum(places, places[::-1]))
+    offsets = np.arange(-reach, reach + 1)
+    near = values[(places[:, np.newaxis] + offsets).clip(0, len(values) - 1)]
+    counts = (np.abs(offsets) <= own[:, np.newaxis]) & np.isfinite(near)
+    with np.errstate(all="ignore"):
+        means = np.where(counts, near, 0).sum(axis=1) / counts.sum(axis=1)
+    return np.where(np.isfinite(values), means, np.nan)
 
 
 def curve_sentences(scene: Scene, metric: str) -> list[str]:

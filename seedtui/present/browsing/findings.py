@@ -10,7 +10,7 @@ from seedtui.analysis import Analysis, Finding
 from seedtui.analysis.digits import p_value
 from seedtui.analysis.groups import Floats
 from seedtui.analysis.on_demand import seed_differences
-from seedtui.data.scores import SEED, TASK
+from seedtui.data.scores import DRAW, MODEL, SEED, TASK
 from seedtui.present.browsing.listings import (
     LEFT_OUT,
     Accent,
@@ -21,14 +21,14 @@ from seedtui.present.browsing.listings import (
     Whiskers,
     ids,
 )
-from seedtui.present.browsing.scene import seed_name
+from seedtui.present.browsing.scene import Scene, seed_name
 from seedtui.present.browsing.snapshot import Snapshot
 from seedtui.present.browsing.values import aligned, extent, floats
 from seedtui.present.charts import Dimension
 from seedtui.present.forest import average_rows, effect_axis, unit_of
 from seedtui.present.numbers import effect_ends, sign_row
 from seedtui.present.phrases import verdict_word
-from seedtui.present.sentences import remarks_on, title_of
+from seedtui.present.sentences import remarks_on, sentence_of, title_of
 from seedtui.wording import counted
 
 _MOST_SIGNS = 6
@@ -37,13 +37,19 @@ _VERDICTS: dict[str, Accent] = {"reverses": "caution", "holds": "good", "undefin
 
 
 @lru_cache(maxsize=2)
-def findings_listing(snapshot: Snapshot, *, in_detail: bool, only_flagged: bool = False) -> Listing:
-    keys = [key for key, f in snapshot.findings.items() if f.sign_changes or not only_flagged]
-    keys.sort(key=lambda key: (not (f := snapshot.findings[key]).sign_changes, f.across != "tasks"))
+def findings_listing(snapshot: Snapshot) -> Listing:
+    """Those that change sign come first, and then those about the leading scores."""
+
+    def place(key: str) -> tuple[bool, ...]:
+        finding = snapshot.findings[key]
+        is_leading = snapshot.view.leads_with(finding)
+        return not finding.sign_changes, not is_leading, finding.across != "tasks"
+
+    keys = sorted(snapshot.findings, key=place)
     findings = [snapshot.findings[key] for key in keys]
     decimals = [finding.decimals for finding in findings]
     signed = [not finding.no_effect for finding in findings]
-    flags = ["sign changes" * finding.sign_changes for finding in findings]
+    flags = ["!" * finding.sign_changes for finding in findings]
     titles = [snapshot.view.shortened(title_of(finding)) for finding in findings]
     averages = floats([finding.estimate for finding in findings])
     lows = floats([finding.interval and finding.interval[0] for finding in findings])
@@ -55,21 +61,56 @@ def findings_listing(snapshot: Snapshot, *, in_detail: bool, only_flagged: bool 
         Texts(heading, [_interval(f.interval, f) for f in findings], lows, spare=True),
         Texts("verdict", list(map(verdict_word, findings)), accents=_VERDICTS),
     ]
-    if only_flagged:
-        del fields[2:4]
-    elif snapshot.is_what_if:
+    if snapshot.is_what_if:
         fields.insert(3, Numbers("was", _before(snapshot, keys), decimals, signed))
     if any(flags):
         fields.insert(0, Texts("", flags, accents="caution", name="flag"))
     holm = floats([f.holm_p for f in findings])
-    if in_detail and not np.isnan(holm).all():
+    if not np.isnan(holm).all():
         texts = ["" if np.isnan(p) else p_value(p) for p in holm.tolist()]
-        fields.append(Texts("Holm p", texts, numbers=holm))
-    return Listing(keys, fields)
+        fields.append(Texts("Holm p", texts, numbers=holm, spare=True))
+    return Listing(keys, fields, when_empty="Nothing is left to judge.")
 
 
-@lru_cache(maxsize=1)
-def forest_listing(snapshot: Snapshot, key: str, *, in_detail: bool) -> Listing:
+def selected_by(scene: Scene, finding: Finding) -> dict[str, str]:
+    """What choosing a finding selects: its scores, its model, and what it owes most to."""
+    chosen, scores = (
+        {"metric": finding.metrics[-1], "across": finding.metrics[0]},
+        scene.analysis.scores,
+    )
+    if finding.across == "tasks" and scene.name not in finding.models:
+        chosen[MODEL] = finding.models[0]
+    elif finding.across != "tasks" and finding.models and scene.model not in finding.models:
+        first = finding.models[0]
+        chosen |= {TASK: scores.task_of[first], MODEL: scores.model_of[first].name}
+    influence = finding.draw_hangs_on or finding.hangs_on
+    named = {axis: getattr(influence, axis, None) for axis in (DRAW, TASK, SEED)}
+    return chosen | {axis: id_ for axis, id_ in named.items() if id_ is not None}
+
+
+def comparison_of(scene: Scene) -> str | None:
+    """The key of the finding that sets the selected model against the best or the baseline.
+
+    That one itself meets the best of the others.
+    """
+    if found := scene.over_tasks:
+        met = [finding for finding in found.findings if found.reference in finding.models]
+        against = {name: it for it in met for name in it.models if name != found.reference}
+        rivals = [against.get(name) for name in (scene.name, *found.models)]
+        is_reference = scene.name == found.reference
+    elif scene.metric:
+        standings = scene.snapshot.view.standings(scene.task, scene.metric)
+        against = {it.model: it.finding for it in standings.models if it.finding}
+        rivals = [against.get(scene.model), *against.values()]
+        is_reference = scene.model == standings.reference
+    else:
+        return None
+    finding = next(filter(None, rivals if is_reference else rivals[:1]), None)
+    return repr(finding.key) if finding and finding.verdict != "undefined" else None
+
+
+@lru_cache(maxsize=8)
+def forest_listing(snapshot: Snapshot, key: str) -> Listing:
     """A draw or a task that was left out keeps its row, so that it can be put back."""
     finding, options = snapshot.findings[key], snapshot.analysis.options
     if (unit := unit_of(finding)) == SEED:
@@ -87,24 +128,20 @@ def forest_listing(snapshot: Snapshot, key: str, *, in_detail: bool) -> Listing:
     estimates, low, high = each(effects.estimate), each(effects.low), each(effects.high)
     x = _dimension(snapshot, finding, estimates, low, high)
     fields = [
-        ids(
-            unit, [snapshot.whole.view.label(row) if unit == TASK else row or "all" for row in rows]
-        ),
+        ids(unit, [row or "all" for row in rows]),
         *_effects(finding, x, estimates, (low, high)),
     ]
     if left_out.any():
         fields.append(Texts("note", np.where(left_out, LEFT_OUT, "")))
     hangs_on = dict(zip(effects.draws, effects.hangs_on, strict=True))
-    if in_detail and any(hangs_on.values()):
+    if any(hangs_on.values()):
         seeds = [seed_name(seed) if (seed := hangs_on.get(row)) else "" for row in rows]
-        fields.append(Texts("hangs on", seeds, are_names=True, least=8))
-    if in_detail and "spearman" in effects.details:
-        fields.append(Numbers("Spearman", each(effects.details["spearman"]), 2, True))
+        fields.append(Texts("hangs on", seeds, accents="strong", are_names=True, least=8))
     if not np.isnan(low).all():
         texts = [_interval(ends, finding) for ends in zip(low.tolist(), high.tolist(), strict=True)]
         fields.append(Texts(_interval_heading(snapshot), texts, low, name=_INTERVAL, spare=True))
-    if in_detail:
-        fields.append(Numbers("seeds", each(floats(effects.n)), spare=True))
+    if "spearman" in effects.details:
+        fields.append(Numbers("Spearman", each(effects.details["spearman"]), 2, True, spare=True))
     foot = _average(finding, x) if np.isfinite(estimates).sum() > 1 else None
     return Listing(rows, fields, left_out, foot)
 
@@ -114,30 +151,15 @@ def flags_phrase(analysis: Analysis) -> str:
     return f"{counted(flags, 'finding')} change{'s' * (flags == 1)} sign" if flags else ""
 
 
-def finding_details(finding: Finding) -> list[str]:
-    comparison, tally, facts = finding.comparison, finding.tally, []
-    if comparison and tally:
-        wins, ties, losses = (f"{count:,}" for count in tally)
-        facts.append(f"{finding.models[0]} wins {wins}, ties {ties} and loses {losses}.")
-    if finding.holm_p is not None:
-        facts.append(f"Holm-adjusted p {p_value(finding.holm_p)}.")
-    return [*filter(None, [" ".join(facts)]), *remarks_on(finding)]
+def finding_sentences(finding: Finding) -> list[str]:
+    return [sentence_of(finding), *remarks_on(finding)]
 
 
 def _by_seed(snapshot: Snapshot, finding: Finding) -> Listing:
-    analysis, pairs = snapshot.analysis, seed_differences(snapshot.analysis, finding)
+    pairs = seed_differences(snapshot.analysis, finding)
     seeds, estimates = pairs[SEED].to_numpy(object), floats(pairs["difference"].to_numpy())
-    labels = (
-        map(snapshot.label, finding.models)
-        if finding.comparison
-        else map(analysis.words, finding.metrics)
-    )
-    sides = (
-        Numbers(label, floats(pairs[side].to_numpy()), finding.decimals, name=side, spare=True)
-        for side, label in zip(("first", "second"), labels, strict=True)
-    )
     x = _dimension(snapshot, finding, estimates)
-    fields = [ids(SEED, seeds), *_effects(finding, x, estimates), *sides]
+    fields = [ids(SEED, seeds), *_effects(finding, x, estimates)]
     return Listing(seeds, fields, foot=_average(finding, x))
 
 

@@ -1,25 +1,26 @@
 """Heat maps with a column for each seed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from seedtui.analysis.groups import Flags, Floats, Integers
 from seedtui.analysis.reliance import reliance_map
+from seedtui.analysis.verdicts import Interval
 from seedtui.data.scores import DRAW, FAILED, MODEL, SEED, STATUS
-from seedtui.present.browsing.listings import LEFT_OUT, Listing, Numbers, ids
 from seedtui.present.browsing.snapshot import Snapshot
+from seedtui.present.browsing.values import extent
 from seedtui.present.charting import dimension
 from seedtui.present.charts import Dimension, Shades
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Heat(Shades):
-    of: str
-    """What the rows are, which `keys` name."""
-    keys: Sequence[str]
+    row_of: Mapping[str, int]
+    """By the name of the model, the id of the draw, or the metric of the input."""
     failed: Flags
     unused: Flags
 
@@ -27,27 +28,30 @@ class Heat(Shades):
     def column_of(self) -> dict[str, int]:
         return {seed: place for place, seed in enumerate(self.columns)}
 
-    def why_blank(self, row: int, column: int) -> str:
-        return FAILED if self.failed[row, column] else LEFT_OUT if self.unused[row, column] else ""
+    @cached_property
+    def ends(self) -> Interval | None:
+        return extent(self.values)
 
 
 @lru_cache(maxsize=1)
-def trial_heat(snapshot: Snapshot, task: str, model: str, metric: str, title: str) -> Heat:
+def trial_heat(snapshot: Snapshot, task: str, model: str, metric: str) -> Heat:
     """A model's draws, or where there is one draw a task's models."""
     trials, by_model = snapshot.trials, snapshot.whole.analysis.one_draw
     models = list(snapshot.models_on[task].values()) if by_model else [model]
     stretches = [np.arange(own.start, own.stop) for own in map(trials.of, models)]
     rows = np.concatenate(stretches)
     if by_model:
-        keys, labels = list(snapshot.models_on[task]), list(map(snapshot.label, models))
-        down = np.repeat(range(len(models)), list(map(len, stretches)))
+        keys, down = (
+            list(snapshot.models_on[task]),
+            np.repeat(range(len(models)), [*map(len, stretches)]),
+        )
     else:
         draws, down = np.unique(trials.codes[DRAW][rows], return_inverse=True)
-        keys = labels = trials.ids[DRAW][draws].tolist()
+        keys = trials.ids[DRAW][draws].tolist()
     shade, of = dimension(snapshot.view, metric), MODEL if by_model else DRAW
-    return _heat(
-        snapshot, rows, down, snapshot.used(metric, rows), shade, (of, of), keys, labels, title
-    )
+    title = f"{shade.label} by {of} and seed"
+    scores = snapshot.used(metric, rows)
+    return _heat(snapshot, rows, down, scores, shade, of, {key: key for key in keys}, title)
 
 
 @lru_cache(maxsize=1)
@@ -63,17 +67,10 @@ def reliance_heat(snapshot: Snapshot, model: str, draw: str, title: str) -> Heat
         np.repeat(range(len(metrics)), len(rows)),
         values,
         Dimension("reliance", 3),
-        ("metric", "input"),
-        metrics,
-        found.inputs if found else metrics,
+        "input",
+        dict(zip(metrics, found.inputs if found else metrics, strict=True)),
         title,
     )
-
-
-def shades_listing(shades: Shades) -> Listing:
-    columns = zip(shades.columns, shades.values.T, strict=True)
-    fields = (Numbers(name, values, shades.shade.decimals) for name, values in columns)
-    return Listing(shades.rows, [ids(shades.rows_label, shades.rows), *fields])
 
 
 def _heat(
@@ -82,29 +79,18 @@ def _heat(
     down: Integers,
     scores: Floats,
     shade: Dimension,
-    of: tuple[str, str],
-    keys: Sequence[str],
-    labels: Sequence[str],
+    of: str,
+    labels: Mapping[str, str],
     title: str,
 ) -> Heat:
     """Each score belongs to the trial in `rows`, and goes to the map's row in `down`."""
     trials = snapshot.trials
     codes, across = np.unique(trials.codes[SEED][rows], return_inverse=True)
-    values = np.full((len(keys), len(codes)), np.nan)
+    values = np.full((len(labels), len(codes)), np.nan)
     failed, unused = np.zeros((2, *values.shape), bool)
     values[down, across], unused[down, across] = scores, snapshot.unused[rows]
     failed[down, across] = trials.among(STATUS, (FAILED,))[trials.codes[STATUS][rows]]
     seeds = trials.ids[SEED][codes].tolist()
-    return Heat(
-        shade,
-        labels,
-        seeds,
-        values,
-        of[1],
-        SEED,
-        title,
-        of=of[0],
-        keys=keys,
-        failed=failed,
-        unused=unused,
-    )
+    known: dict[str, Any] = {"failed": failed, "unused": unused}
+    known["row_of"] = {key: place for place, key in enumerate(labels)}
+    return Heat(shade, list(labels.values()), seeds, values, of, SEED, title, **known)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis.digits import decimals_for, number, span
+from seedtui.analysis.digits import decimals_for, number
 from seedtui.analysis.groups import Flags, Floats, Integers
 from seedtui.data.ids import natural_key
 from seedtui.present.blocks import Tone
@@ -34,6 +34,8 @@ class Field:
     """Whether to leave it out where there is no room."""
     least: int | None = None
     """The width to which it may be cut."""
+    scrolls: bool = False
+    """Whether it may lie beyond the edge, so that no name need be cut for it."""
 
     def __post_init__(self) -> None:
         self.name = self.name or self.label
@@ -155,33 +157,30 @@ def measured(name: str, values: Floats) -> Numbers:
     return Numbers(name.replace("_", " "), values, decimals, name=name)
 
 
-def spans(label: str, low: Floats, high: Floats, decimals: int, *, spare: bool = False) -> Texts:
-    """As in "0.70 to 1.00", sorted by the first."""
-    ends = zip(low.tolist(), high.tolist(), strict=True)
-    texts = ["" if math.isnan(pair[0]) else span(pair, decimals) for pair in ends]
-    return Texts(label, texts, low, name=f"{label} ends", spare=spare)
+def listing_of(table: TableBlock, names: Sequence[str]) -> Listing:
+    """A table of the page's. `names` are those of its first fields, and one says what a row is."""
+    legend, headings = replace(table, caption="").captioned(MARKS), table.columns
+    if len(overs := {column.over for column in headings} - {""}) == 1:
+        legend = f"{', '.join(it.name for it in headings if it.over)}: {min(overs)}"
+        headings = [replace(column, over="") for column in headings]
+    columns = zip(headings, zip(*table.records, strict=True), strict=False)
+    fields = [_field(column, cells, bool(table.legend)) for column, cells in columns]
+    labels = [cell_text(row[0]) for row in table.records]
+    fields[:1] = [Texts(names[0], labels, are_names=True, least=16)]
+    for place, field in enumerate(fields):
+        field.name = names[place] if place < len(names) else f"{field.label} {place}"
+        field.scrolls = place > 2
+    return Listing(table.keys, fields, legend=legend)
 
 
-def listing_of(table: TableBlock, of: str, keys: Sequence[str] = ()) -> Listing:
-    """A table of the page's, whose first column names rows that are `of` one kind."""
-    columns = zip(table.columns, zip(*table.records, strict=True), strict=False)
-    fields = [
-        _field(place, column, cells, bool(table.legend))
-        for place, (column, cells) in enumerate(columns)
-    ]
-    names = [cell_text(row[0]) for row in table.records]
-    first = Texts(table.columns[0].name or of, names, name=of, are_names=True, least=16)
-    return Listing(keys or table.keys, [first, *fields[1:]], legend=table.captioned(MARKS))
-
-
-def _field(place: int, column: Column, cells: Sequence[Cell], as_marks: bool) -> Field:
+def _field(column: Column, cells: Sequence[Cell], as_marks: bool) -> Field:
     label = f"{column.over} {column.name}".strip()
-    options: dict[str, Any] = {"name": f"{label} {place}", "spare": column.spare}
+    cells = ["" if isinstance(cell, Span) and cell.ends is None else cell for cell in cells]
     values = floats(list(map(_value, cells)))
     if all(isinstance(cell, int | Number) or not cell for cell in cells):
         decimals = [getattr(cell, "decimals", 0) for cell in cells]
         signed = [getattr(cell, "signed", False) for cell in cells]
-        return Numbers(label, values, decimals, signed, **options)
+        return Numbers(label, values, decimals, signed, spare=column.spare)
     texts, accents = list(map(cell_text, cells)), dict[str, Accent]()
     if scores := [cell for cell in cells if isinstance(cell, Score)]:
         means, sds = zip(*(str(score).partition(" ")[::2] for score in scores), strict=True)
@@ -191,8 +190,9 @@ def _field(place: int, column: Column, cells: Sequence[Cell], as_marks: bool) ->
                 mean, _, sd = texts[row].partition(" ")
                 standing = MARKS[cell.emphasis] if as_marks else cell.standing
                 texts[row] = f"{mean:>{wide[0]}} {sd:<{wide[1]}} {standing}".rstrip()
-                accents[texts[row]] = "plain" if cell.emphasis == "none" else "strong"
-    return Texts(label, texts, None, accents, None if column.is_text else values, **options)
+                accents[texts[row]] = "strong" if cell.emphasis == "strong" else "plain"
+    numbers = None if column.is_text or np.isnan(values).all() else values
+    return Texts(label, texts, None, accents, numbers, spare=column.spare)
 
 
 def _value(cell: Cell) -> float | None:

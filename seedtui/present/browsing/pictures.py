@@ -5,15 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from seedtui.analysis import Finding
 from seedtui.analysis.digits import number
 from seedtui.data.scores import SEED
 from seedtui.present.browsing.scene import Scene, Selection, seed_name
 from seedtui.present.browsing.snapshot import Snapshot
-from seedtui.present.browsing.values import aligned, extent
+from seedtui.present.browsing.values import extent
+from seedtui.present.charting import strips_by_model
 from seedtui.present.charts import Dimension, Landmark, Points, Scatter, Strip, Strips
 from seedtui.wording import named
 
+_MOST_MODELS = 40
 _REACH = 0.515
 """Of the widest spread, to each side, so that no dot lies on the edge."""
 
@@ -37,7 +38,7 @@ def metric_strips(scene: Scene, most: int) -> list[MetricStrips]:
     return [replace(chart, selected=scene.value(chart.metric, scene.seed)) for chart in charts]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _strips(
     snapshot: Snapshot, task: str, name: str, draw: str, metrics: tuple[str, ...]
 ) -> list[MetricStrips]:
@@ -91,21 +92,18 @@ def seeds_scatter(scene: Scene, across: str, up: str, *, of_all_draws: bool = Fa
     )
 
 
-def models_scatter(scene: Scene, finding: Finding) -> Scatter:
-    """Two models' scores on the seeds that they share."""
-    (metric,), scores = finding.metrics, scene.analysis.scores
-    first, second = (
-        scene.choosing(model=scores.model_of[model].name, draw=scene.draw)
-        for model in finding.models
-    )
-    seeds = [scene.trials.codes[SEED][side.rows] for side in (first, second)]
-    across = aligned(second.used(metric), seeds[1], seeds[0])
-    selected = second.value(metric, scene.seed), first.value(metric, scene.seed)
-    x, y = (Dimension(f"{scene.words(metric)} of {side.place}") for side in (second, first))
-    points = Points(
-        "", across if first.draw == second.draw else across * np.nan, first.used(metric)
-    )
-    return Scatter(x, y, [points], [Landmark(seed_name(scene.seed), *selected)])
+def model_strips(scene: Scene) -> Strips:
+    """Of the selected model and its neighbours in the ranking."""
+    models = list(scene.snapshot.view.tasks.get(scene.task, {}).values())
+    start = models.index(scene.model) // _MOST_MODELS * _MOST_MODELS if scene.model in models else 0
+    return _by_model(scene.snapshot, scene.metric, tuple(models[start : start + _MOST_MODELS]))
+
+
+@lru_cache(maxsize=2)
+def _by_model(snapshot: Snapshot, metric: str, models: tuple[str, ...]) -> Strips:
+    chart = strips_by_model(snapshot.view, metric, models)
+    names = {snapshot.view.label_of(model): snapshot.label(model) for model in models}
+    return replace(chart, rows=[replace(row, label=names[row.label]) for row in chart.rows])
 
 
 def _first(scene: Scene, most: int) -> tuple[str, ...]:

@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from seedtui.analysis import Analysis, Finding
+from seedtui.analysis import Analysis
 from seedtui.analysis.groups import Floats
+from seedtui.analysis.tasks.overall import OverTasks
 from seedtui.data.ids import NO_ID
 from seedtui.data.models import model_id
 from seedtui.data.roles import Pair
 from seedtui.data.scores import DRAW, SEED
 from seedtui.present.browsing.snapshot import Snapshot, TrialIndex
 from seedtui.wording import named
+
+FINDINGS, MODELS, SCORES = "Findings", "Models", "Scores"
+"""What the workbench's first list can hold."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,13 @@ class Selection:
     metrics: tuple[str, ...] = ()
     """Those to show as columns. None chosen means all."""
     finding: str | None = None
-    in_detail: bool = False
+    listed: str | None = None
+    picture: str | None = None
+    across: str | None = None
+    """What a scatter sets the metric against."""
+    curve: str | None = None
+    has_chosen_model: bool = False
+    """Otherwise `model` is only the one that the explorer opened on."""
     step: float | None = None
     """At which to judge the curves. The snapshot may be of an earlier selection."""
 
@@ -42,13 +52,23 @@ class Scene:
     def choosing(self, **changes: Any) -> "Scene":
         return Scene(self.snapshot, replace(self.selection, **changes))
 
-    def about(self, finding: Finding) -> "Scene":
-        """On the finding's task, with one of its models."""
-        scores = self.analysis.scores
-        models = [model for model in finding.models if model in scores.model_of]
-        if not models or self.model in models:
+    def of_a_seeded_model(self) -> "Scene":
+        """Unless the user chose the model, one whose scores the seed changes."""
+        if self.selection.has_chosen_model:
             return self
-        return self.choosing(task=scores.task_of[models[0]], model=scores.model_of[models[0]].name)
+        own = set(self.models.values())
+        seeded = next((model for model in self.snapshot.seeded_first if model in own), None)
+        return self.choosing(model=self.analysis.scores.model_of[seeded].name) if seeded else self
+
+    @cached_property
+    def lists(self) -> list[str]:
+        """Those that suit the results, the one to open on first."""
+        suits = {MODELS: len(self.models) > 1, FINDINGS: self.snapshot.whole.has_verdicts}
+        return [*(name for name, does in suits.items() if does), SCORES]
+
+    @property
+    def listed(self) -> str:
+        return self.selection.listed if self.selection.listed in self.lists else self.lists[0]
 
     @property
     def analysis(self) -> Analysis:
@@ -110,21 +130,26 @@ class Scene:
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
-        whole = self.snapshot.whole.analysis
-        known = set(whole.metrics)
-        chosen = tuple(metric for metric in self.selection.metrics if metric in known)
-        paired = [metric for pair in whole.pairs for metric in (pair.held_out, pair.shifted)]
-        return chosen or tuple(dict.fromkeys([*paired, *whole.metrics]))
+        every = self.snapshot.whole.view.metrics
+        return tuple(metric for metric in self.selection.metrics if metric in every) or every
 
     @cached_property
     def metric(self) -> str:
         """Empty while a run has no metric yet."""
-        if self.selection.metric in self.analysis.metrics:
-            return self.selection.metric
-        shifted = (
-            p.shifted for p in self.snapshot.whole.analysis.pairs if p.shifted in self.metrics
-        )
-        return next(shifted, next(iter(self.metrics), ""))
+        chosen = self.selection.metric
+        return chosen if chosen in self.analysis.metrics else next(iter(self.metrics), "")
+
+    @cached_property
+    def across(self) -> str:
+        """A metric or a fact to plot the metric against. Empty if there is no other number."""
+        pair = (self.pair.held_out, self.pair.shifted) if self.pair else ()
+        known = self.trials.numbers
+        names = (self.selection.across, *pair, *self.metrics, *known)
+        return next((name for name in names if name and name in known and name != self.metric), "")
+
+    @property
+    def over_tasks(self) -> OverTasks | None:
+        return next((it for it in self.analysis.over_tasks if it.metric == self.metric), None)
 
     @cached_property
     def pair(self) -> Pair | None:

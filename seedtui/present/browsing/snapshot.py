@@ -1,23 +1,23 @@
 """One Analysis, indexed in the background so that any part of it can be looked up at once."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis import Analysis, Finding
+from seedtui.analysis import Analysis
 from seedtui.analysis.groups import Flags, Floats, Integers
 from seedtui.data.arrays import SIDES, draw_bundle, labels_array
 from seedtui.data.scores import DRAW, FINISHED, ID_COLUMNS, MODEL, SEED, STATUS, Scores
-from seedtui.present.browsing.values import aligned
 from seedtui.present.view import View
 
-_NAME_WIDTH = 32
+_NAME_WIDTH = 48
+"""In sentences. A list has whole names, as far as it has room."""
 _MOST_EMPTY_CELLS = 2_000_000
 
 
@@ -100,10 +100,6 @@ class Snapshot:
             | trials.among(MODEL, gone)[trials.codes[MODEL]]
         )
         """For each trial, whether it was left out or ran beside the sweep."""
-        columns = analysis.summaries.columns
-        self._summary_rows: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for row, key in enumerate(zip(columns["model"], columns["metric"], strict=True)):
-            self._summary_rows[key].append(row)
         analysis.summaries.get()  # The first look-up builds an index.
 
     def refined(self, analysis: Analysis) -> "Snapshot":
@@ -124,11 +120,17 @@ class Snapshot:
         step = step_phrase(self.loaded, self.step)
         return ", ".join(filter(None, [step, self.analysis.options.what_if]))
 
-    @property
+    @cached_property
+    def seeded_first(self) -> list[str]:
+        return self.loaded.seeded_first(
+            [m for own in self.models_on.values() for m in own.values()]
+        )
+
+    @cached_property
     def has_verdicts(self) -> bool:
         return any(finding.verdict != "undefined" for finding in self.analysis.findings)
 
-    @property
+    @cached_property
     def can_be_shaded(self) -> bool:
         """Not where so few draws or models share a seed that a map would be all but empty."""
         analysis, trials = self.analysis, self.trials
@@ -140,19 +142,9 @@ class Snapshot:
         """The short name behind an id, without the task."""
         return self.whole.view.label(self.analysis.scores.model_of[model].name) if model else ""
 
-    def finding(self, kind: str, metrics: tuple[str, ...], *models: str) -> Finding | None:
-        return self.findings.get(repr((kind, metrics, tuple(filter(None, models)))))
-
     def used(self, column: str, rows: slice | Integers) -> Floats:
         """With NaN for the trials that no statistic uses."""
         return np.where(self.unused[rows], np.nan, self.trials.numbers[column][rows])
-
-    def by_draw(self, model: str, metric: str, field: str, draws: NDArray[Any]) -> Floats:
-        """One field of a model's summaries for each of `draws`, with NaN where there is none."""
-        rows, columns = self._summary_rows.get((model, metric)), self.analysis.summaries.columns
-        if rows is None:
-            return np.full(len(draws), np.nan)
-        return aligned(np.take(columns[field], rows), np.take(columns[DRAW], rows), draws)
 
 
 def step_phrase(scores: Scores, step: float | None) -> str:

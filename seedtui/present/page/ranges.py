@@ -72,7 +72,7 @@ def ranges_table(view: View, models: Sequence[str], metrics: Sequence[str]) -> T
         rows += [Divider(analysis.words(metric))] if len(models) > 1 else []
         for model in models:
             name = model if len(models) > 1 else analysis.words(metric)
-            summary = analysis.summaries.get(model, analysis.draws[0], metric)
+            summary = analysis.summaries.get(model, next(iter(analysis.draws), ""), metric)
             overall = analysis.overall.get(model, metric)
             if analysis.one_draw and summary:
                 n, ends = summary.n, summary.interval

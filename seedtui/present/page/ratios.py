@@ -129,7 +129,7 @@ def _table(
     with_r = any(row.correlation for row in rows)
     columns = [Column(first, is_text=True), Column("n")]
     for words in sides:
-        columns += [Column("SD", over=words), Column("spread", over=words)]
+        columns += [Column("SD", over=words, spare=True), Column("spread", over=words)]
     columns += [Column("ratio"), *([Column("r"), Column("Spearman", spare=True)] if with_r else [])]
     in_unit = max(view.analysis.decimals[metric] for row in rows for metric in row.ratio.metrics)
     spreads = [(row.detail("held_out_spread"), row.detail("shifted_spread")) for row in rows]

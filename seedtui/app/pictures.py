@@ -1,0 +1,122 @@
+"""The pictures of the workbench. To add one, write a function under `@picture`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from seedtui.analysis.on_demand import seed_ranks
+from seedtui.analysis.records import Rows
+from seedtui.app.drawing import heat, piles, planes
+from seedtui.app.drawing.lines import Drawing, Line, Styled, prose
+from seedtui.app.drawing.styles import FAINT, FLAG, STRONG
+from seedtui.app.tabs.base import Lookup, legend, style_of
+from seedtui.data.models import model_id
+from seedtui.present.browsing.heat import reliance_heat, trial_heat
+from seedtui.present.browsing.pictures import metric_strips, model_strips, seeds_scatter
+from seedtui.present.browsing.scene import Scene, seed_name
+from seedtui.present.browsing.trials import facts_of, failure_of, rank_sentences
+from seedtui.present.charts import Chart
+from seedtui.present.tasks import profile_traces
+
+THIS_SEED = "this seed"
+
+_ROWS_A_RANGE, _MOST_RANGES = 5, 6
+
+
+class Pictured(NamedTuple):
+    title: str
+    drawing: Drawing
+    charts: Sequence[Chart] = ()
+    """What `w` saves."""
+
+
+Painter = Callable[[Scene, Lookup[Any]], Pictured]
+"""It runs after every key, so whatever is slow goes through the Lookup."""
+
+_PICTURES: dict[str, tuple[Callable[[Scene], object], Painter]] = {}
+
+
+def picture(name: str, suits: Callable[[Scene], object]) -> Callable[[Painter], Painter]:
+    """`p` comes to the pictures that suit the results, in the order in which they are written."""
+
+    def add(painter: Painter) -> Painter:
+        _PICTURES[name] = suits, painter
+        return painter
+
+    return add
+
+
+def pictures_for(scene: Scene) -> dict[str, Painter]:
+    has_scores = scene.metric and scene.analysis.counts.finished
+    return {
+        name: painter
+        for name, (suits, painter) in _PICTURES.items()
+        if (has_scores and suits(scene)) or name == THIS_SEED
+    }
+
+
+@picture("ranges", suits=lambda scene: True)
+def _ranges(scene: Scene, _: Lookup[Any]) -> Pictured:
+    def draw(width: int, height: int) -> list[Line]:
+        charts = metric_strips(scene, min(max(height // _ROWS_A_RANGE, 2), _MOST_RANGES))
+        styles = [style_of(scene, chart.metric) for chart in charts]
+        return piles.bracketed(charts, styles, width, height)
+
+    return Pictured(f"Ranges, {legend(scene)}", draw, metric_strips(scene, 3))
+
+
+@picture("models", suits=lambda scene: len(scene.models) > 1)
+def _models(scene: Scene, _: Lookup[Any]) -> Pictured:
+    chart = model_strips(scene)
+    selected = scene.snapshot.label(scene.model), scene.value(scene.metric, scene.seed)
+    title = f"{model_id(scene.words(scene.metric), scene.task)}, {legend(scene)}"
+    return Pictured(title, partial(piles.strips, chart, selected), [chart])
+
+
+@picture("scatter", suits=lambda scene: scene.across)
+def _scatter(scene: Scene, _: Lookup[Any]) -> Pictured:
+    chart = seeds_scatter(scene, scene.across, scene.metric)
+    drawing = partial(planes.scatter, chart, style_of(scene, scene.metric), seed_name(scene.seed))
+    return Pictured(scene.titled(f"{chart.y.label} against {chart.x.label}"), drawing, [chart])
+
+
+@picture("heat", suits=lambda scene: scene.snapshot.whole.can_be_shaded)
+def _heat(scene: Scene, _: Lookup[Any]) -> Pictured:
+    by_draw = not scene.snapshot.whole.analysis.one_draw
+    chart = trial_heat(scene.snapshot, scene.task, scene.model * by_draw, scene.metric)
+    drawing = partial(heat.shaded, chart, scene.draw if by_draw else scene.name, scene.seed)
+    return Pictured(chart.title, drawing, [chart])
+
+
+@picture("inputs", suits=lambda scene: len(scene.snapshot.loaded.roles.reliance) > 1)
+def _inputs(scene: Scene, _: Lookup[Any]) -> Pictured:
+    scene = scene.of_a_seeded_model()
+    title = scene.titled("Reliance by input and seed")
+    chart = reliance_heat(scene.snapshot, scene.model, scene.draw, title)
+    return Pictured(title, partial(heat.shaded, chart, scene.metric, scene.seed), [chart])
+
+
+@picture("profiles", suits=lambda scene: scene.over_tasks)
+def _profiles(scene: Scene, _: Lookup[Any]) -> Pictured:
+    title = "The share of runs above each score"
+    if not (scene.over_tasks and scene.over_tasks.profiles):
+        why = "This needs the tasks on one scale. Give --normalise FILE, with task, low and high."
+        return Pictured(title, prose((why, FAINT)))
+    chart = profile_traces(scene.snapshot.view, scene.over_tasks)
+    return Pictured(title, partial(planes.traces, chart, None), [chart])
+
+
+@picture(THIS_SEED, suits=lambda scene: True)
+def _this_seed(scene: Scene, lookup: Lookup[Any]) -> Pictured:
+    reason, log = failure_of(scene)
+    paragraphs: list[Styled] = [(reason, FLAG)] if reason else []
+    if scene.metric and scene.seed:
+        asked = scene.model, scene.seed
+        ranks = lookup.get(scene, ("ranks", *asked), partial(seed_ranks, scene.analysis, *asked))
+        paragraphs += rank_sentences(scene, ranks) if isinstance(ranks, Rows) else ["Ranking…"]
+    if facts := facts_of(scene):
+        paragraphs += ["", *((fact, FAINT) for fact in facts)]
+    if log:
+        paragraphs += ["", ("The end of its log", STRONG), *log.expandtabs().splitlines()]
+    name = seed_name(scene.seed)
+    return Pictured(scene.titled(name[0].upper() + name[1:]), prose(*paragraphs))
