@@ -50,8 +50,8 @@ def test_a_bare_console_gets_only_ascii_and_no_colour():
         for keys, words in [
             ("\r", "hangs on"),
             ("\r\r\r", "ranks 1 of 20"),
-            ("f", "+/-"),
             ("pp", "against"),
+            ("f", "Scores"),
             (":", "Commands"),
         ]:
             terminal.type(keys)

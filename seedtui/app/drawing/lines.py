@@ -24,8 +24,8 @@ Drawing = Callable[[int, int], Sequence[Line]]
 Styled = str | tuple[str, Style] | Paragraph
 
 STAND_INS = str.maketrans(
-    "†●•◆…▼▲◂▸←→↑↓─═│┃┼╪┬┴┤└┘┌┐╭╮╰╯░▒▓█▁▂▃▄▅▆▇",
-    "+oo@~v^<><>^v-=|#+++++++++++++-+%#__..::#",
+    "†‡●•◆…▼▲◂▸←→↑↓─═│┃┼╪┬┴┤└┘┌┐╭╮╰╯░▒▓█▁▂▃▄▅▆▇",
+    "+?oo@~v^<><>^v-=|#+++++++++++++-+%#__..::#",
 ) | dict.fromkeys(range(0x2800, 0x2900), ord("*"))
 """For the explorer's own signs in ASCII, each as wide as the original."""
 

@@ -41,7 +41,7 @@ def scatter(chart: Scatter, style: Style, selected: str, width: int, height: int
         [xs, *(mark.x for mark in marks)],
         [ys, *(mark.y for mark in marks)],
         width,
-        min(height - 2, _FEWEST_ROWS + len(xs), width // 3),
+        min(height - 1, _FEWEST_ROWS + len(xs), width // 3),
     )
     counts = frame.count(xs, ys)
     most, has_digit = counts.max(), counts > 1
@@ -70,7 +70,7 @@ def scatter(chart: Scatter, style: Style, selected: str, width: int, height: int
 def split_map(chart: Scatter, width: int, height: int) -> list[Line]:
     sides = chart.series
     frame = Frame(
-        chart, [side.xs for side in sides], [side.ys for side in sides], width, height - 2
+        chart, [side.xs for side in sides], [side.ys for side in sides], width, height - 1
     )
     train, test = (frame.count(side.xs, side.ys) > 0 for side in sides)
     frame.fill(train, TRAIN, HELD_OUT)
@@ -212,7 +212,8 @@ class Frame:
 
 
 def _labelled(chart: Scatter, frame: Frame, width: int) -> list[Line]:
-    return [[ink(chart.y.label)], *frame.lines(), fit([ink(chart.x.label)], width, "centre")]
+    """The pane's title must name what runs upwards."""
+    return [*frame.lines(), fit([ink(chart.x.label)], width, "centre")]
 
 
 def _axis(dimension: Dimension, values: Sequence[Floats | float], cells: int) -> Axis:

@@ -68,7 +68,7 @@ class SplitsTab(Tab):
         else:
             style, selected = style_of(scene, metric), seed_name(scene.seed)
             drawing = partial(planes.scatter, self.charts()[0], style, selected)
-            self._picture.show("Every split", drawing, legend(scene))
+            self._picture.show(f"{scene.words(metric)} of every split", drawing, legend(scene))
         self._words.show("", prose(*self.sentences()))
 
     def cues(self) -> Sequence[Cue]:

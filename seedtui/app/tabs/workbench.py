@@ -32,7 +32,7 @@ from seedtui.present.browsing.scene import FINDINGS, MODELS, SCORES, Scene
 from seedtui.present.browsing.trials import failure_of, seeds_listing
 from seedtui.present.charts import Chart
 from seedtui.present.forest import forest, unit_of
-from seedtui.present.sentences import title_of
+from seedtui.present.vocabulary import words_of
 
 WIDE = 120
 """From this many columns, all the panes are on screen at once."""
@@ -51,7 +51,7 @@ class WorkbenchTab(Tab):
             "first", on_move=self._choose_first, on_open=self._go_on, on_column=self.choose_metric
         )
         self._parts = LongList("parts", on_move=self._choose_part, on_open=self._go_on)
-        self._words = Picture("words", is_ruled=False)
+        self._words = Picture("words")
         self._seeds = self.seed_list(on_open=self._go_on)
         self._picture = Picture("picture", is_a_stop=True)
         self._first.stays_on_top = True  # New trials change the order of the findings.
@@ -206,7 +206,7 @@ class WorkbenchTab(Tab):
     def _show_parts(self, scene: Scene, key: str | None) -> Scene:
         if self._finding and key:
             self._unit = unit_of(self._finding)
-            title = scene.snapshot.view.shortened(title_of(self._finding))
+            title = scene.snapshot.view.shortened(words_of(self._finding).axis)
             describe = partial(findings.forest_listing, scene.snapshot, key)
         else:
             self._unit = TASK if len(scene.tasks) > 1 else DRAW if len(scene.draws) > 1 else None
@@ -219,7 +219,7 @@ class WorkbenchTab(Tab):
         if not isinstance(listing, Listing):
             listing = Listing(when_empty=str(listing or "Working it out…"))
         chosen = getattr(scene, self._unit) if self._unit else None
-        self._parts.show(f"By {self._unit}: {title}", listing, chosen)
+        self._parts.show(f"{title}, by {self._unit}", listing, chosen)
         # A filter may hide the chosen row. The seeds are then of the one under the cursor.
         is_filtered = self._unit and self._parts.filter and self._parts.key is not None
         return scene.choosing(**{str(self._unit): self._parts.key}) if is_filtered else scene
@@ -277,16 +277,16 @@ class WorkbenchTab(Tab):
         # The stage has its size before the tab is first laid out.
         width, height = self.parent.size if isinstance(self.parent, Widget) else self.size
         stacks: list[tuple[int, int, list[Pane]]]
-        chain: list[Pane] = [self._first, *[self._parts] * bool(self._unit), self._words]
+        parts: list[Pane] = [self._parts] * bool(self._unit)
         top = min(self._needs(self._answer, width), max(height // 4, _FEWEST_ROWS))
         if width >= WIDE:
             left = min(max(self._first.least_width, width * 9 // 20), width * 3 // 5)
             stacks = [
-                (0, left, [self._first, self._seeds]),
-                (left + 1, width - left - 1, [*chain[1:], self._picture]),
+                (0, left, [self._first, self._words, self._seeds]),
+                (left + 1, width - left - 1, [*parts, self._picture]),
             ]
         else:
-            chain += [self._seeds, self._picture]
+            chain = [self._first, *parts, self._words, self._seeds, self._picture]
             panes = chain[chain.index(self._page) if self._page in chain else 0 :]
             top *= panes[0] is self._first
             stacks = [(0, width, panes)]

@@ -27,7 +27,7 @@ from seedtui.present.browsing.values import aligned, extent, floats
 from seedtui.present.charts import Dimension
 from seedtui.present.forest import average_rows, effect_axis, unit_of
 from seedtui.present.numbers import effect_ends, sign_row
-from seedtui.present.phrases import verdict_word
+from seedtui.present.phrases import verdict_and_reason
 from seedtui.present.sentences import remarks_on, sentence_of, title_of
 from seedtui.wording import counted
 
@@ -59,7 +59,7 @@ def findings_listing(snapshot: Snapshot) -> Listing:
         Texts("signs", [sign_row(f.signs, _MOST_SIGNS) for f in findings], accents="signs"),
         Numbers("average", averages, decimals, signed, spare=not snapshot.is_what_if),
         Texts(heading, [_interval(f.interval, f) for f in findings], lows, spare=True),
-        Texts("verdict", list(map(verdict_word, findings)), accents=_VERDICTS),
+        Texts("verdict", list(map(verdict_and_reason, findings)), accents=_VERDICTS),
     ]
     if snapshot.is_what_if:
         fields.insert(3, Numbers("was", _before(snapshot, keys), decimals, signed))
@@ -68,7 +68,7 @@ def findings_listing(snapshot: Snapshot) -> Listing:
     holm = floats([f.holm_p for f in findings])
     if not np.isnan(holm).all():
         texts = ["" if np.isnan(p) else p_value(p) for p in holm.tolist()]
-        fields.append(Texts("Holm p", texts, numbers=holm, spare=True))
+        fields.append(Texts("adj. p", texts, numbers=holm, spare=True))
     return Listing(keys, fields, when_empty="Nothing is left to judge.")
 
 
