@@ -10,8 +10,7 @@ from typing import Any, ClassVar, Literal, Protocol, Self, TypeVar
 from seedtui.data.design import Design
 from seedtui.data.notes import Note
 from seedtui.data.roles import Roles
-from seedtui.data.trials import Arrays, Grid, Trial, TrialKey
-from seedtui.data.trials import Input as Input
+from seedtui.data.trials import Arrays, Grid, Input, Trial, TrialKey
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ from seedtui.data.arrays import draw_bundle, labels_array, predictions_array
 from seedtui.data.design import Design, ScoredRows
 from seedtui.data.notes import Note
 from seedtui.data.roles import Metric, Pair, Roles
-from seedtui.data.trials import Grid, Trial, TrialKey
+from seedtui.data.trials import Grid, Input, Trial, TrialKey
 from seedtui.errors import SeedtuiError
-from seedtui.pipelines.base import Context, Cost, Input, Job, JobResult, Workers, in_batches
+from seedtui.pipelines.base import Context, Cost, Job, JobResult, Workers, in_batches
 from seedtui.pipelines.network import (
     DIVERGED,
     FEW_LANES,

@@ -211,11 +211,15 @@ def _described(keys: list[TrialKey], grid: Grid) -> str:
     axes = (
         (listed(sorted(tasks)), tasks, grid.tasks),
         (listed(sorted(models)), models, grid.models),
-        (f"draws {format_ids(draws).rstrip(',')}", draws, grid.draws),
-        (f"seeds {format_ids(seeds).rstrip(',')}", seeds, grid.all_seeds),
+        (_spans("draw", draws), draws, grid.draws),
+        (_spans("seed", seeds), seeds, grid.all_seeds),
     )
     where = "; ".join(words for words, some, every in axes if len(some) < len(every))
     return counted(len(keys), "trial") + (f" ({where})" if where else "")
+
+
+def _spans(noun: str, ids: set[int]) -> str:
+    return f"{noun}s {format_ids(ids)}" if len(ids) > 1 else f"{noun} {min(ids)}"
 
 
 def _complete_roles(manifest: Manifest, scores: list[str], facts: list[str]) -> Roles:

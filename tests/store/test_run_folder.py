@@ -157,6 +157,7 @@ def test_a_manifest_keeps_its_grid_and_every_part_of_its_design(tmp_path):
         draw_names=("Cleveland",),
         scored_rows={"acc": ScoredRows("test", "accuracy", 9, is_fixed=True)},
         splits={"a": "0f"},
+        thresholds={"p": 0.25},
         plan=Plan(grid.seeds, "a", "acc", 0.5, (Look("q", "b, lr=1", 5, 0.002, "differs"),)),
     )
     untried = [name for name, value in vars(Design()).items() if value == getattr(design, name)]
