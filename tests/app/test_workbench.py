@@ -47,8 +47,8 @@ async def test_moving_in_one_pane_moves_the_others():
         gaps = (means.held_out - means.shifted).tolist()
         assert numbers(user.column("parts", 1)[:5]) == pytest.approx(gaps, abs=1e-4)
         await user.press("enter", "G")
-        shown = {row[0]: float(row[2]) for row in user.rows("seeds")}
-        assert shown == pytest.approx(table.shifted["5"].to_dict())
+        best = table.shifted["5"].nlargest(10).tolist()
+        assert numbers(user.column("seeds", 2)[:10]) == pytest.approx(best)
         await user.press("enter", "G")
         assert f"◆ seed {table.shifted['5'].idxmin()}" in user.pane("picture")[0]
 
