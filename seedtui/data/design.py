@@ -77,6 +77,11 @@ class Design:
         """Whether every trial is a resplit of its own, as in repeated cross-validation."""
         return {"draw", "seed"} <= set(self.resplit_by)
 
+    @property
+    def cuts_one_table(self) -> bool:
+        """Whether any tasks are the splits and targets of one table, and so share rows."""
+        return any(self.splits.values())
+
     def threshold(self, task: str) -> float:
         return self.thresholds.get(task, EVEN_ODDS)
 

@@ -45,7 +45,11 @@ def suitable_kind(view: View) -> str:
 
 def _ranges(view: View) -> Sequence[Chart]:
     analysis, metrics = view.analysis, view.leading_metrics
-    if len(view.tasks) > 1:
+    if len(view.tasks) > 1 and analysis.scores.design.cuts_one_table:
+        ids = [own[name] for own in view.tasks.values() for name in view.model_names if name in own]
+        chart = charting.strips_by_model(view, view.luckiest_metric, ids[: 2 * _MOST_ROWS])
+        charts = [_of_some(chart, 2 * _MOST_ROWS, len(ids), "rows")]
+    elif len(view.tasks) > 1:
         shown = list(view.tasks)[: max(_MOST_ROWS // (len(view.model_names) + 2), 1)]
         charts = [charting.strips_of_task(view, metrics[0], task, _MOST_ROWS) for task in shown]
         charts[0] = _of_some(charts[0], len(shown), len(view.tasks), "tasks")
@@ -123,6 +127,8 @@ def _profile(view: View) -> Sequence[Chart]:
 
 
 def _over_tasks(view: View) -> OverTasks:
+    if len(view.tasks) > 1 and view.analysis.scores.design.cuts_one_table:
+        raise SeedtuiError("These tasks share their rows, and are not pooled. Leave out --kind.")
     if view.over_tasks is None:
         raise SeedtuiError(
             "That plot needs two tasks that all models have. Name their column with --task-col."

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from seedtui.analysis.membership import membership
 from seedtui.data.trials import Grid
 from seedtui.errors import SeedtuiError
+from seedtui.pipelines.learning.dataset import note_on_rows
 from seedtui.pipelines.learning.leaks import copies
 from seedtui.pipelines.learning.request import Request
 from seedtui.pipelines.learning.resplit import CvPipeline
@@ -76,7 +77,7 @@ def test_rows_whose_id_repeats_stay_together(name):
     found = dataset(table, OUTCOME)
     assert same_sets(found.units(), table[name])
     assert name not in found.inputs["columns"]
-    assert f"share a {name!r} stay on one side" in found.note_on_rows
+    assert f"share a {name!r} stay on one side" in note_on_rows({"": found})
 
 
 @pytest.mark.parametrize(("name", "codes"), [("drug", []), ("hospital_id", ["repeated_ids"])])

@@ -144,7 +144,11 @@ def test_each_target_and_split_is_a_task_that_scores_as_it_does_alone(swept, cli
     report = swept(table, **asked)
     trials = report.trials
     assert report.scores.tasks == [f"{y}, {it} split" for y in "yz" for it in ("group", "random")]
-    assert "y: Used 120 of 120 rows. z: Used 90 of 120 rows" in note_with(report.notes, "Used")
+    assert note_with(report.notes, "used 120 for y and 90 for z. The others have no target.")
+    assert report.aggregates.empty
+    assert "knn on z, group split" in [
+        it.get_text() for it in report.plot().axes[0].get_yticklabels()
+    ]
     for task, own in {
         "z, group split": {"target": "z", "drop": "y", "group": "site"},
         "y, random split": {"target": "y", "drop": ["z", "site"]},

@@ -67,7 +67,7 @@ def suites(layout: Layout, scores: Scores) -> Iterator[Suite]:
     The splits and targets of one table share their rows, so they are not pooled as if they were
     independent tasks.
     """
-    are_pooled = len(layout.tasks) > 1 and not any(layout.design.splits.values())
+    are_pooled = len(layout.tasks) > 1 and not layout.design.cuts_one_table
     for place, name in enumerate(layout.compared_on[:MOST_METRICS] if are_pooled else ()):
         yield Suite(layout, layout.metric(name), {} if place else scores.scales)
 

@@ -1,7 +1,7 @@
 """The user's table, made ready: which rows can be used, their target, groups and features."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -63,7 +63,7 @@ class Dataset:
         familiar: Mask | None = None,
         as_given: bool = False,
     ) -> None:
-        request, self.inputs, self._size = uses.request, uses.inputs, len(table)
+        request, self.inputs, self.size = uses.request, uses.inputs, len(table)
         rows = rows or RowLabels.of(table, request.id or request.group)
         column = table[request.target]
         self.target, self.notes = target_of(
@@ -80,8 +80,7 @@ class Dataset:
         self.notes += table.attrs.get("notes", ())
 
         kept = np.flatnonzero(self.target.known if usable is None else self.target.known & usable)
-        self._has_relations = uses.relations is not None
-        may_be_bound = self._has_relations or holds_bounds(column)
+        may_be_bound = uses.relations is not None or holds_bounds(column)
         is_bound = ~self.target.known & (as_text(column) != "" if may_be_bound else False)
         self.left_out = {
             "no target": int((~self.target.known & ~is_bound).sum()),
@@ -109,7 +108,7 @@ class Dataset:
         self.ties = self._ties(table.iloc[kept], uses)
         """Labels that keep rows on one side, beside the groups, by what those rows are."""
         if self.ties and (request.recipe < 3 or request.independent or as_given):
-            text = f"{self._tied} may lie on both sides, and so flatter the scores."
+            text = f"{_tied(self.ties)} may lie on both sides, and so flatter the scores."
             advice = " A run in a new folder keeps them together." if request.recipe < 3 else ""
             self.notes.append(caution("parted_rows", text + advice))
             self.ties = {}
@@ -136,24 +135,9 @@ class Dataset:
         """Labels of the rows that even a given split may not part. None if all stand alone."""
         return self.units() if self.ties else self.groups
 
-    @property
-    def note_on_rows(self) -> Note:
-        reasons = [f"{count:,} with {what}" for what, count in self.left_out.items() if count]
-        used, total = self._size - sum(self.left_out.values()), self._size
-        text = f"Used {used:,} of {total:,} rows" + (
-            f", leaving out {listed(reasons)}." if reasons else "."
-        )
-        if self.ties:
-            text += f" {self._tied} stay on one side."
-        return remark("rows_used", text)
-
     def departures(self) -> list[str]:
         """A checksum of the rows, if they are not read and tied as an earlier recipe has them."""
-        if (
-            not self.ties
-            and not any(note.code == "spellings" for note in self.notes)
-            and not self._has_relations
-        ):
+        if not (self.ties or any(note.code == "spellings" for note in self.notes)):
             return []
         return [hashlib.sha256(np.r_[self.units(), self.truth].astype("<f8").tobytes()).hexdigest()]
 
@@ -284,10 +268,28 @@ class Dataset:
                 ties[words], units = labels, wider
         return ties
 
-    @property
-    def _tied(self) -> str:
-        words = listed(self.ties)
-        return words[0].upper() + words[1:]
+
+def note_on_rows(datasets: Mapping[str, Dataset]) -> Note:
+    """How many rows a run uses and why not the others, from the dataset of each of its tasks."""
+    first, names = next(iter(datasets.values())), dict[tuple[str, int], str]()
+    for task, dataset in datasets.items():
+        place = dataset.target.name, dataset.size - sum(dataset.left_out.values())
+        names[place] = dataset.target.name if place in names else task
+    reasons = {what: n for it in datasets.values() for what, n in it.left_out.items() if n}
+    if len({used for _, used in names}) > 1:
+        each = listed((f"{used:,} for {name}" for (_, used), name in names.items()), 8)
+        text = f"Of {first.size:,} rows, used {each}. The others have {' or '.join(reasons)}."
+    else:
+        each = listed(f"{n:,} with {what}" for what, n in first.left_out.items() if n)
+        text = f"Used {place[1]:,} of {first.size:,} rows{each and f', leaving out {each}'}."
+    if ties := dict.fromkeys(words for it in datasets.values() for words in it.ties):
+        text += f" {_tied(ties)} stay on one side."
+    return remark("rows_used", text)
+
+
+def _tied(ties: Iterable[str]) -> str:
+    words = listed(ties)
+    return words[0].upper() + words[1:]
 
 
 def share_molecules(datasets: Sequence[Dataset]) -> None:

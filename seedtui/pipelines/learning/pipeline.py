@@ -18,7 +18,7 @@ from seedtui.data.secrets import hidden
 from seedtui.data.trials import WORKING_FOLDER, Grid, Input, TrialKey
 from seedtui.pipelines.base import Context, Cost, Job, JobResult, Workers
 from seedtui.pipelines.fingerprint import files_named, module_files, with_imports
-from seedtui.pipelines.learning.dataset import Dataset
+from seedtui.pipelines.learning.dataset import Dataset, note_on_rows
 from seedtui.pipelines.learning.estimators import (
     FOREST,
     NETWORK,
@@ -126,7 +126,7 @@ class Supervised(ABC):
 
     def notes(self, grid: Grid) -> Sequence[Note]:
         return [
-            self.dataset.note_on_rows,
+            note_on_rows({NO_ID: self.dataset}),
             *self.splitter.notes,
             *self.own_notes,
             *self.dataset.notes,

@@ -14,7 +14,7 @@ from seedtui.data.trials import Arrays, Grid, Input, TrialKey
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines import pipeline_named
 from seedtui.pipelines.base import Context, Cost, Job, Workers
-from seedtui.pipelines.learning.dataset import share_molecules
+from seedtui.pipelines.learning.dataset import note_on_rows, share_molecules
 from seedtui.pipelines.learning.molecules import DESCRIPTORS, MORGAN
 from seedtui.pipelines.learning.pipeline import Supervised
 from seedtui.wording import listed
@@ -94,14 +94,13 @@ class Tasks:
         )
 
     def notes(self, grid: Grid) -> Sequence[Note]:
-        """Each once, after the target or the tasks that it is about. The counts of rows are one."""
+        """Each once, after the target or the tasks that it is about."""
         tasks_of: dict[Note, list[str]] = {}
         for task, part in self._parts.items():
             for note in part.notes(grid):
                 tasks_of.setdefault(note, []).append(task)
-        notes = [self._about(note, tasks) for note, tasks in tasks_of.items()]
-        counts = [note for note in notes if note.code == "rows_used"]
-        return [Note(" ".join(counts), "rows_used"), *(it for it in notes if it not in counts)]
+        rows = note_on_rows({task: it.dataset for task, it in self._parts.items()})
+        return [rows, *(self._about(*it) for it in tasks_of.items() if it[0].code != rows.code)]
 
     def workers(self, grid: Grid) -> Workers:
         each = [it.workers(grid) for it in self._parts.values()]
