@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from seedtui.cli.analysis import analysis_options
+from seedtui.cli.help import OPENING_RESULTS, GroupedCommand
 from seedtui.cli.inputs import load_with_progress, source_options
 from seedtui.cli.messages import ascii_option, doubts_printed
 from seedtui.cli.report import wants_colour
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 LARGEST_FILE = 2**20
 
 
-@click.command()
+@click.command(cls=GroupedCommand, groups=OPENING_RESULTS)
 @click.option("--claim", "texts", metavar="TEXT", multiple=True, help="A claim. Repeatable.")
 @click.option(
     "--claims",

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from seedtui.cli.help import OPENING_RESULTS, GroupedCommand
 from seedtui.cli.inputs import read_with_progress, source_options
 
 if TYPE_CHECKING:
     from seedtui.loading import Source
 
 
-@click.command()
+@click.command(cls=GroupedCommand, groups=OPENING_RESULTS)
 @click.option(
     "--save", is_flag=True, help="Keep these options beside the results, for later commands."
 )

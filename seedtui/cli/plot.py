@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seedtui.cli.analysis import analysis_options, notation_options
+from seedtui.cli.help import OPENING_RESULTS, GroupedCommand
 from seedtui.cli.inputs import load_with_progress, source_options
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from seedtui.loading import Source
 
 
-@click.command()
+@click.command(cls=GroupedCommand, groups=OPENING_RESULTS)
 @click.option("-o", "--out", required=True, metavar="FILE", help="It ends in .svg, .pdf or .png.")
 @click.option(
     "--kind",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seedtui.cli.analysis import analysis_options, notation_options
+from seedtui.cli.help import OPENING_RESULTS, GroupedCommand
 from seedtui.cli.inputs import load_with_progress, source_options
 from seedtui.cli.messages import ascii_option, doubts_printed, say
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from seedtui.reporting import Format
 
 
-@click.command()
+@click.command(cls=GroupedCommand, groups=OPENING_RESULTS)
 @click.option(
     "--format",
     type=click.Choice(["text", "markdown", "latex", "csv", "json"], case_sensitive=False),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seedtui.cli.analysis import analysis_options
+from seedtui.cli.help import OPENING_RESULTS, GroupedCommand
 from seedtui.cli.inputs import load_with_progress, source_options
 from seedtui.cli.messages import ascii_option
 
@@ -29,13 +30,13 @@ def _import_explorer() -> None:
             gc.enable()
 
 
-class _Exploring(click.Command):
+class _Exploring(GroupedCommand):
     def invoke(self, ctx: click.Context) -> Any:
         _import_explorer()
         return super().invoke(ctx)
 
 
-@click.command(cls=_Exploring)
+@click.command(cls=_Exploring, groups=OPENING_RESULTS)
 @ascii_option
 @analysis_options
 @source_options

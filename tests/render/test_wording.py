@@ -61,3 +61,10 @@ def test_draws_that_differ_are_not_called_constant():
 
 def test_two_seeds_are_told_the_minimum():
     assert "A verdict needs at least 3" in page_of(models(a=[1, 2], b=[11, 12.001]))
+
+
+@pytest.mark.parametrize("command", ["report", "plot", "view", "check", "run cv", "run command"])
+def test_help_begins_with_a_few_common_options(cli, command):
+    common, *groups = cli(*command.split(), "--help").out.partition("Options:")[2].split("\n\n")
+    assert common.count("\n  -") <= 12 and "--encoding" not in common
+    assert all(group.partition("\n")[0].endswith(":") for group in groups) and len(groups) > 1

@@ -7,12 +7,20 @@ from pathlib import Path
 
 import click
 
+from seedtui.cli.help import SWEEPING, GroupedCommand
 from seedtui.cli.messages import say
 from seedtui.cli.run.common import Launch, ids_option, sweep_options
 from seedtui.errors import SeedtuiError
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    cls=GroupedCommand,
+    groups={
+        "Stopping early": "--until-settled --baseline --margin --metric",
+        "Running": SWEEPING["Running"],
+    },
+    context_settings={"allow_interspersed_args": False},
+)
 @click.argument("arguments", nargs=-1, required=True, metavar="-- PROGRAM [ARGUMENT]...")
 @ids_option("seeds", 20, first=0, help="Values of {seed}.")
 @ids_option("draws", 1, first=1, help="Values of {draw}.")

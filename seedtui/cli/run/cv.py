@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from seedtui.cli.help import SWEEPING, GroupedCommand
 from seedtui.cli.run.common import Launch, ids_option
 from seedtui.cli.run.learning import Several, learning_options, warn_and_sweep
 
 
-@click.command()
+@click.command(cls=GroupedCommand, groups=SWEEPING)
 @click.argument("table")
 @click.argument("arguments", metavar="[-- PROGRAM ...]", nargs=-1)
 @click.option(

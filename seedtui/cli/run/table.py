@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
+from seedtui.cli.help import SWEEPING, GroupedCommand
 from seedtui.cli.run.common import Launch, ids_option
 from seedtui.cli.run.learning import learning_options, warn_and_sweep
 from seedtui.cli.run.network import network_options
 
 
-@click.command()
+@click.command(cls=GroupedCommand, groups=SWEEPING)
 @click.argument("path", metavar="TABLE")
 @click.option(
     "--shift",

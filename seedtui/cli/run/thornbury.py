@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from seedtui.cli.help import SWEEPING, GroupedCommand
 from seedtui.cli.run.common import F, Launch, ids_option, sweep_options
 from seedtui.cli.run.network import network_options
 
@@ -20,7 +21,13 @@ def _shortcut_option(name: str, default: float, whose: str) -> Callable[[F], F]:
     return click.option(name, metavar="SHARE", default=default, show_default=True, help=help)
 
 
-@click.command()
+@click.command(
+    cls=GroupedCommand,
+    groups={
+        "The patients": "--training-size --held-out-size --shifted-size --shortcut --shifted-shortcut",
+        **SWEEPING,
+    },
+)
 @ids_option("seeds", 20, first=1, help="Seeds in each draw.")
 @ids_option("draws", 5, first=1, help="Fresh sets of patients.")
 @_size_option("--training-size", 4000, "training")

@@ -4,12 +4,16 @@ from typing import Any
 
 import click
 
+from seedtui.cli.help import SWEEPING, GroupedCommand
 from seedtui.cli.run.common import Launch, ids_option
 from seedtui.cli.run.learning import learning_options, warn_and_sweep
 from seedtui.data.ids import MAX_SEED
 
 
-@click.command()
+@click.command(
+    cls=GroupedCommand,
+    groups={"The map": "--neighbors --min-dist --metric --layout --as-given", **SWEEPING},
+)
 @click.argument("table", required=False)
 @ids_option("seeds", None, first=0, help="One split for each seed; 30 if unset.")
 @ids_option("draws", None, first=1, help="Repeat it all on random 80% subsets.")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis.digits import decimals_for, number
+from seedtui.analysis.digits import decimals_for
 from seedtui.analysis.groups import Flags, Floats, Integers
 from seedtui.data.ids import natural_key
 from seedtui.present.blocks import Tone
@@ -45,6 +45,13 @@ class Field:
         """What the rows sort by. NaN sorts last both ways."""
         raise NotImplementedError
 
+    def cell(self, row: int) -> Cell:
+        """As the page's tables hold it."""
+        raise NotImplementedError
+
+    def text(self, row: int) -> str:
+        return str(self.cell(row))
+
 
 @dataclass(eq=False)
 class Numbers(Field):
@@ -59,11 +66,11 @@ class Numbers(Field):
     def order(self) -> Floats:
         return self.values
 
-    def text(self, row: int) -> str:
+    def cell(self, row: int) -> Cell:
         value = float(self.values[row])
         decimals = self.decimals if isinstance(self.decimals, int) else self.decimals[row]
         signed = self.signed if isinstance(self.signed, bool) else self.signed[row]
-        return "" if math.isnan(value) else number(value, decimals, signed=signed)
+        return "" if math.isnan(value) else Number(value, decimals, signed)
 
 
 @dataclass(eq=False)
@@ -93,7 +100,7 @@ class Texts(Field):
         texts = pd.Series(self.texts, dtype=object)
         return pd.to_numeric(texts, errors="coerce").to_numpy(np.float64)
 
-    def text(self, row: int) -> str:
+    def cell(self, row: int) -> Cell:
         return str(self.texts[row])
 
 

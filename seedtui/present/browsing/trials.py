@@ -25,6 +25,9 @@ from seedtui.present.charts import Dimension
 from seedtui.present.phrases import pinned_sentence
 from seedtui.wording import named
 
+NOTE = " note"
+"""The name of the field of remarks, which no metric can have."""
+
 _NOTES: dict[str, Accent] = {FAILED: "caution", MISSING: "quiet"}
 _MOST_SCORES_BEFORE_NOTES = 3
 _MOST_RANKS = 12
@@ -39,7 +42,7 @@ def seeds_listing(
     seeds, texts = trials.spelled(SEED, rows), _notes(snapshot, model, draw, marked)
     # The lowest and the highest have their marks as well.
     is_spare = not marked or set(texts) <= {"", "lowest", "highest"}
-    notes = Texts("note", texts, accents=_NOTES, spare=is_spare)
+    notes = Texts("note", texts, accents=_NOTES, name=NOTE, spare=is_spare)
     scores = [_scores(snapshot, model, draw, name) for name in fields]
     if len(scores) > _MOST_SCORES_BEFORE_NOTES:
         return Listing(seeds, [ids(SEED, seeds), notes, *scores], snapshot.unused[rows])
@@ -119,7 +122,7 @@ def _notes(
         (LEFT_OUT, trials.among(SEED, analysis.options.without_seeds)[seeds]),
         ("pinned", trials.among(SEED, tuple(filter(None, [analysis.pinned_seed])))[seeds]),
     ]
-    remarks.append(("beside", trials.among(SEED, analysis.scores.roles.beside)[seeds]))
+    remarks.append(("not counted", trials.among(SEED, analysis.scores.roles.beside)[seeds]))
     for metric in metrics:
         summary = analysis.summaries.get(model, draw, metric)
         if summary and summary.spread:

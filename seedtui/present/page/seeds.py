@@ -1,13 +1,13 @@
 """The trials one by one: every seed, and those that failed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-import numpy as np
-
-from seedtui.analysis.records import Summary
-from seedtui.data.scores import DRAW, FAILED, FINISHED, LOG, MODEL, REASON, SEED, STATUS
+from seedtui.data.scores import DRAW, FAILED, LOG, MODEL, REASON, SEED, STATUS
 from seedtui.present.blocks import Block, Heading, Paragraph
-from seedtui.present.tables import Cell, Column, Divider, Number, Row, TableBlock
+from seedtui.present.browsing.listings import Sort
+from seedtui.present.browsing.snapshot import Snapshot
+from seedtui.present.browsing.trials import NOTE, seeds_listing
+from seedtui.present.tables import Column, Divider, Row, TableBlock
 from seedtui.present.view import View
 from seedtui.wording import counted, named
 
@@ -18,35 +18,16 @@ _LONGEST_QUOTE = 200
 
 def every_seed(view: View) -> Iterator[Block]:
     """From the lowest to the highest on a leading score, with the unfinished last."""
-    analysis, table = view.analysis, view.analysis.scores.table
-    if table.empty or not analysis.metrics:
+    analysis, key = view.analysis, view.luckiest_metric if view.metrics else ""
+    if analysis.scores.table.empty or not key:
         return
-    metrics = view.metrics[:MOST_METRICS]
-    key = view.luckiest_metric
-    table = table.sort_values([MODEL, DRAW, key], kind="stable", na_position="last")
-    models, draws, seeds, statuses = (table[name].tolist() for name in (MODEL, DRAW, SEED, STATUS))
-    scores = table[list(metrics)].to_numpy(np.float64).tolist()
-    decimals = [analysis.decimals[metric] for metric in metrics]
-
-    rows: list[Row] = []
-    cell: tuple[str, str] | None = None
-    summaries: list[Summary | None] = []
-    for model, draw, seed, status, own in zip(models, draws, seeds, statuses, scores, strict=True):
-        if (model, draw) != cell:
-            cell = model, draw
-            summaries = [analysis.summaries.get(model, draw, m) for m in view.leading_metrics]
-            rows += [Divider(where)] if (where := _where(view, model, draw)) else []
-        cells: Iterable[Cell] = (
-            map(Number, own, decimals) if status == FINISHED else [""] * len(own)
-        )
-        marks = [status] if status != FINISHED else []
-        if seed in analysis.scores.roles.beside:
-            marks.append("beside the sweep")
-        else:
-            marks += _ends(view, own, summaries)
-        marks += ["pinned"] * (seed == analysis.pinned_seed)
-        rows.append([seed, *cells, ", ".join(marks)])
-
+    snapshot, metrics, rows = Snapshot(analysis), view.metrics[:MOST_METRICS], list[Row]()
+    for model, draw in analysis.scores.table[[MODEL, DRAW]].drop_duplicates().to_numpy():
+        listing = seeds_listing(snapshot, model, draw, metrics, view.leading_metrics)
+        fields = [listing.field(name) for name in (SEED, *metrics, NOTE)]
+        rows += [Divider(where)] if (where := _where(view, model, draw)) else []
+        for row in listing.in_order(Sort(key, descending=False)).tolist():
+            rows.append([field.cell(row) for field in fields if field])
     columns = [Column(analysis.words(m), spare=m not in view.leading_metrics) for m in metrics]
     yield Heading(f"Seeds, by {analysis.words(key)}")
     yield TableBlock([Column("seed", is_text=True), *columns, Column("", is_text=True)], rows)
@@ -98,10 +79,3 @@ def _where(view: View, model: str, draw: str, seed: str = "") -> str:
         seed and named("seed", seed),
     ]
     return ", ".join(filter(None, parts))
-
-
-def _ends(view: View, scores: list[float], summaries: list[Summary | None]) -> Iterator[str]:
-    for score, summary in zip(scores, summaries, strict=False):
-        if summary and summary.spread and score in (summary.min, summary.max):
-            end = "lowest" if score == summary.min else "highest"
-            yield f"{end} {view.analysis.words(summary.metric)}" if summaries[1:] else end
