@@ -180,8 +180,9 @@ def are_data_sets(labels: Sequence[str]) -> bool:
 
 
 def are_methods(labels: Sequence[str]) -> bool:
-    """Whether some label has a word that people use for a model, and not for its data."""
-    return any(known.METHODS.intersection(stems(label)) for label in labels[:100])
+    """Whether a fair share have a word that people use for a model, and not for its data."""
+    found = [bool(known.METHODS & stems(label)) for label in labels[:100]]
+    return sum(found) * 6 >= len(found) > 0
 
 
 def stems(name: str) -> set[str]:

@@ -1,7 +1,7 @@
 """The questions that reading may raise, each with the options that answer it."""
 
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import permutations, product
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from seedtui.readers.options import answer
 from seedtui.readers.raw import GIVEN_PATH, UNNAMED
 from seedtui.readers.schema import Schema
 from seedtui.readers.table import Table
+from seedtui.readers.tokens import Halves
 from seedtui.wording import listed, quoted, spelled
 
 _MOST_OFFERED = 3
@@ -54,6 +55,19 @@ def about_axes(table: Table, columns: Sequence[str]) -> Doubt:
         answers.append(answer(label, task_col=tasks, model_col=rivals))
     shown = "; ".join(values_of(table, column) for column in some)
     asked = f"Which of these are different tasks or conditions, and not things to compare? {shown}."
+    return Doubt(asked, tuple(answers))
+
+
+def about_halves(column: str, cuts: Mapping[str, Halves], likeliest: str) -> Doubt:
+    """`likeliest` is the side of the names that looks more like a task."""
+    answers = []
+    for side, other in permutations(sorted(Halves._fields, key=likeliest.__ne__)):
+        parts = listed(sorted({getattr(cut, side) for cut in cuts.values()}), 2)
+        answers.append(answer(parts, task_col=f"{column}_{side}", model_col=f"{column}_{other}"))
+    answers.append(answer("None: compare them all", model_col=column))
+    asked = (
+        f"The names in {quoted(column)} have two parts. Which are different tasks or conditions?"
+    )
     return Doubt(asked, tuple(answers))
 
 
@@ -103,10 +117,11 @@ def about_clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFram
     answers = []
     for column in sorted(settling, key=lambda column: (table.count([column]), column))[:1]:
         if table.count([column]) < len(table.frame):
+            cause += f" They differ in {quoted(column)}."
             answers.append(answer("Different models or settings", model_col=column))
             answers.append(answer("Different tasks or conditions", task_col=column))
             answers += [as_repeats(column, bool(schema.seed))] if schema.draw is None else []
-        if column not in table.texts and not schema.of(Kind.STEP) and count > 1:
+        if column not in table.texts and not schema.of(Kind.STEP) and len(values) > 2:
             answers.append(as_steps(column))
     answers += [answer(f"Reruns: count the {which}", keep=which) for which in ("last", "first")]
     if schema.seed and not schema.of(Kind.STEP):

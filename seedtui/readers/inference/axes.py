@@ -25,7 +25,7 @@ _MOST = 0.75
 _MANY_ROWS, _SAMPLE = 50_000, 2000
 
 
-class Evidence(Enum):
+class Reason(Enum):
     NAMED = "named as a model or a task"
     CROSSED = "crossed with the seeds"
     NEEDED = "needed to tell trials apart"
@@ -33,7 +33,7 @@ class Evidence(Enum):
     OWN_SEEDS = "its values have seeds of their own"
 
 
-Axes = dict[str, Evidence]
+Axes = dict[str, Reason]
 
 
 class Prior(IntEnum):
@@ -70,27 +70,27 @@ class _Search:
     schema: Schema
 
     def with_seeds(self, seed: str) -> Axes:
-        axes = {c: Evidence.NAMED for c, prior in self._priors.items() if prior is Prior.NAMED}
+        axes = {c: Reason.NAMED for c, prior in self._priors.items() if prior is Prior.NAMED}
         likely = [column for column, prior in self._priors.items() if prior < Prior.UNLIKELY]
         unlikely = [column for column in self._priors if column not in likely]
         for columns, evidence in (
-            (likely, Evidence.CROSSED),
-            (likely, Evidence.NEEDED),
-            (unlikely, Evidence.CROSSED),
+            (likely, Reason.CROSSED),
+            (likely, Reason.NEEDED),
+            (unlikely, Reason.CROSSED),
         ):
-            fits = self._is_crossed if evidence is Evidence.CROSSED else self._is_no_rerun
+            fits = self._is_crossed if evidence is Reason.CROSSED else self._is_no_rerun
             for column in columns:
                 if self._adds(axes, column) and fits(axes, column):
                     axes[column] = evidence
         for column in reversed(list(axes)):
             rest = {other: why for other, why in axes.items() if other != column}
-            is_spare = axes[column] is not Evidence.NAMED or self._only_names_runs(rest, axes)
+            is_spare = axes[column] is not Reason.NAMED or self._only_names_runs(rest, axes)
             if is_spare and self._rows(rest) == self._rows(axes):
                 axes = rest
         for column, prior in self._priors.items():
             is_free = column not in axes and prior is not Prior.NAMED
             if is_free and self._sets_seeds_apart(axes, column, seed):
-                axes[column] = Evidence.OWN_SEEDS
+                axes[column] = Reason.OWN_SEEDS
         return axes
 
     def without_seeds(self) -> Axes:
@@ -114,7 +114,7 @@ class _Search:
             else:
                 is_axis = prior < Prior.NUMBER or uses.min() == uses.max() > 1
             if is_axis:
-                axes[column] = Evidence.NAMED if prior is Prior.NAMED else Evidence.REPEATED
+                axes[column] = Reason.NAMED if prior is Prior.NAMED else Reason.REPEATED
         return axes
 
     @cached_property
@@ -137,6 +137,10 @@ class _Search:
         is_text = column in table.texts
         if hint in (Kind.MODEL, Kind.TASK, Kind.GROUP):
             return Prior.NAMED
+        if is_text and known.REACHED.intersection(names.words(column)[:1]):
+            return None  # `best_prompt` is what a trial found.
+        if hint is Kind.FACT and is_text and names.words(column)[-1:] == ("id",):
+            return Prior.SETTING
         if hint is Kind.NAME or (is_text and hint in (Kind.UNKNOWN, Kind.PART, Kind.REPEAT)):
             return Prior.LABEL
         if hint is Kind.SETTING:

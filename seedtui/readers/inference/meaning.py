@@ -14,15 +14,15 @@ import pandas as pd
 from seedtui.data.doubts import Answer, Doubt, Unanswered
 from seedtui.readers import names, questions, series
 from seedtui.readers import vocabulary as known
-from seedtui.readers.inference.axes import Axes, Evidence
+from seedtui.readers.inference.axes import Axes, Reason
 from seedtui.readers.inference.hints import Hints
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions, answer
 from seedtui.readers.raw import POSITION
 from seedtui.readers.schema import Schema
 from seedtui.readers.table import Table
-from seedtui.readers.tokens import halves
-from seedtui.wording import listed, quoted
+from seedtui.readers.tokens import Halves, halves
+from seedtui.wording import quoted
 
 _APART, _FAR_APART = 2, 4
 """In seed SDs. Groups that lie closer than the first give no clear winner, whatever they are."""
@@ -39,7 +39,7 @@ def decided(table: Table, hints: Hints, schema: Schema, axes: Axes, options: Rea
         kind = _plain_meaning(table, hints, column)
         unsure += [column] if kind is None else []
         schema = schema.giving([column], kind or _as_rival(table, hints, column), evidence.value)
-    for column in [c for c in unsure if axes[c] is Evidence.OWN_SEEDS]:
+    for column in [c for c in unsure if axes[c] is Reason.OWN_SEEDS]:
         # No trial needs this column, so it is an axis only if it names models or moves the score.
         names_models = column in table.texts and hints[column] is not Kind.FACT and len(axes) == 1
         is_kept = names_models or hints[column] is Kind.NAME
@@ -47,8 +47,8 @@ def decided(table: Table, hints: Hints, schema: Schema, axes: Axes, options: Rea
             schema = schema.without(column)
             unsure.remove(column)
     asker = _Asker(table, hints, schema, axes, options)
-    doubt = asker.about_counts(unsure) or asker.about_tasks(unsure)
-    doubt = doubt or asker.about_names() or asker.about_conditions()
+    doubt = asker.about_counts(unsure) or asker.about_names() or asker.about_conditions()
+    doubt = doubt or asker.about_tasks(unsure)
     if doubt and table.count(schema.of_model) > _MOST_GROUPS_TO_SHOW:
         raise Unanswered(doubt)
     return replace(schema, doubts=(doubt,)) if doubt else schema
@@ -212,7 +212,7 @@ class _Asker:
         distances = {column: self.scores.distance([column]) for column in unsure}
         unsure.sort(key=lambda column: (-distances[column], column))
         first, tasks = unsure[0], schema.of(Kind.TASK)
-        if self.axes[first] is Evidence.OWN_SEEDS and self.hints[first] is not Kind.NAME:
+        if self.axes[first] is Reason.OWN_SEEDS and self.hints[first] is not Kind.NAME:
             doubt = questions.about_axis(table, first, task_first=False)
             doubt = replace(doubt, answers=(*doubt.answers, questions.as_unimportant(first)))
             return doubt if distances[first] >= _APART else None
@@ -226,23 +226,19 @@ class _Asker:
     def about_names(self) -> Doubt | None:
         """`dqn-lander` and `ddqn-pole` may each be a model and a task."""
         table = self.table
-        unnamed = (c for c in self.axes if self.hints[c] in (Kind.GROUP, Kind.NAME))
+        unnamed = [c for c in self.axes if c in table.texts and self.hints[c] is not Kind.MODEL]
         for column in unnamed if self.has_repeats and not self.schema.of(Kind.TASK) else ():
-            cuts = halves(table.labels(column)) if column in table.texts else {}
-            for side, other in ("end", "start"), ("start", "end"):
+            cuts, cells = halves(table.labels(column)), table.frame[column].astype(object)
+            distances = {}
+            for side in Halves._fields if cuts else ():
                 parts = {label: getattr(cut, side) for label, cut in cuts.items()}
-                found = sorted(set(parts.values()))
-                if not found or names.are_methods(found):
-                    continue
-                labels = table.frame[column].astype(object).map(parts)
-                if self.scores.distance([column], labels) >= _APART:
-                    apart = {"task_col": f"{column}_{side}", "model_col": f"{column}_{other}"}
-                    answers = (
-                        answer("Different tasks or conditions", **apart),
-                        answer("Part of a model's name", model_col=column),
-                    )
-                    asked = f"The names in {quoted(column)} {side} with {listed(found, 3)}."
-                    return Doubt(f"{asked} What are those?", answers)
+                if not all(names.are_methods([part]) for part in parts.values()):
+                    rivals = self.schema.of(Kind.MODEL, Kind.SETTING)
+                    distances[side] = self.scores.distance(rivals, cells.map(parts))
+            if max(distances.values(), default=0) >= _APART:
+                return questions.about_halves(
+                    column, cuts, max(distances, key=distances.__getitem__)
+                )
         return None
 
     def about_conditions(self) -> Doubt | None:

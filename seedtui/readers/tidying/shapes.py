@@ -1,7 +1,7 @@
 """Tables whose header or cells hold the seeds or the models, turned so that the rows do."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
@@ -194,23 +194,23 @@ def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table
         owner, metric = _owner_and_metric(column)
         owners[owner][metric] = column
     totals = owners.pop("", {})
-    methods = [it for it in owners if known.METHODS_ONLY.intersection(names.stems(it))]
-    methods += [it for it in owners if known.MODELS & names.stems(it) and len(names.words(it)) > 1]
-    shared = list(max((owners[it] for it in methods or owners), key=len, default={}))
+    uses = Counter(metric for own in owners.values() for metric in own)
+    # Names with no metric in them are models only where no metric has several owners.
+    shared = [metric for metric, count in uses.items() if metric and count > 1] or [""]
     rivals = {it: own for it, own in owners.items() if own.keys() & shared}
     if len(rivals) < 2:
         return table, []
+    said = [names.stems(owner) for owner in rivals]
+    methods = any(it & known.METHODS_ONLY for it in said) or set.intersection(*said) & known.MODELS
     groups = table.of_kind(Kind.MODEL, Kind.GROUP, *([] if "" in shared else [Kind.NAME]))
     has_models = bool(options.model_col) or any(map(table.varies, groups))
     if not is_told and (has_models or not methods):
         is_crossed = (
             not has_models and sum(len(it.keys() & shared) > 1 for it in rivals.values()) > 1
         )
-        is_crossed &= not names.are_data_sets(list(rivals))
-        are_many = (
-            len(rivals) >= _MANY_OWNERS
-            and any(map(names.measure, shared))
-            and totals.keys().isdisjoint(shared)
+        is_crossed &= not (names.are_data_sets(list(rivals)) or any(map(names.measure, totals)))
+        are_many = any(
+            uses[it] >= _MANY_OWNERS and names.measure(it) and it not in totals for it in shared
         )
         answers = (
             answer("Models to compare", model_col=HEADING),
