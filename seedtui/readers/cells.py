@@ -1,4 +1,4 @@
-"""Gives each column a type: numbers, or text as categories. A column in doubt stays text."""
+"""Gives each column a type: numbers, or text as categories. A column with a misfit stays text."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -27,7 +27,7 @@ _EXACT_WHOLE_NUMBERS = 2**53
 _PLAIN = re.compile(r"[\d.eE+\n-]*", re.ASCII)
 
 
-class Doubt(NamedTuple):
+class Misfit(NamedTuple):
     """Why a column of mostly numbers was not read as numbers. It matters only if it is used."""
 
     row: int
@@ -38,7 +38,7 @@ class Doubt(NamedTuple):
 @dataclass
 class Typed:
     columns: dict[str, Any] = field(default_factory=dict)
-    doubts: dict[str, Doubt] = field(default_factory=dict)
+    misfits: dict[str, Misfit] = field(default_factory=dict)
     in_percent: set[str] = field(default_factory=set)
 
 
@@ -59,8 +59,8 @@ def give_types(
         if isinstance(column, _Text):
             is_id = verbatim and any(map(_PADDED_ID.fullmatch, column.filled))
             numbers = None if is_id else column.numbers(decimal, marks)
-            if isinstance(numbers, Doubt):
-                typed.doubts[name] = numbers
+            if isinstance(numbers, Misfit):
+                typed.misfits[name] = numbers
             is_numeric = isinstance(numbers, np.ndarray)
             typed.columns[name] = numbers if is_numeric else column.categories()
             if is_numeric and any(label.endswith("%") for label in column.filled):
@@ -157,7 +157,7 @@ class _Text:
         kept = [None if label.casefold() in ALWAYS_BLANK else label for label in self.labels]
         return categories(kept, self.codes)
 
-    def numbers(self, decimal: str | None, table_marks: set[str]) -> NDArray[Any] | Doubt | None:
+    def numbers(self, decimal: str | None, table_marks: set[str]) -> NDArray[Any] | Misfit | None:
         """The column as numbers, or why not, or None if it is plainly text."""
         if not self.filled:
             is_blank = all(label.casefold() in ALWAYS_BLANK for label in self.labels)
@@ -168,7 +168,7 @@ class _Text:
             if len(self.numerals) < len(self.filled):
                 return self._strays()
             read = self._read(decimal, table_marks)
-            if isinstance(read, Doubt):
+            if isinstance(read, Misfit):
                 return read
             values = read
         numbers: NDArray[np.float64] = np.array(
@@ -180,7 +180,7 @@ class _Text:
             return None
         return _whole_if_possible(numbers[self.codes])
 
-    def _read(self, decimal: str | None, table_marks: set[str]) -> dict[str, float] | Doubt:
+    def _read(self, decimal: str | None, table_marks: set[str]) -> dict[str, float] | Misfit:
         marks = {decimal} if decimal else self.proven_marks
         values = {}
         for label, number in self.numerals.items():
@@ -193,15 +193,15 @@ class _Text:
                     mark = "."
                 elif table_marks != {mark}:
                     readings = f"{number.with_point:g} or {number.with_comma:g}"
-                    return self._doubt(label, f"could be {readings}")._replace(is_about_mark=True)
+                    return self._misfit(label, f"could be {readings}")._replace(is_about_mark=True)
             values[label] = number.reading(mark or ".") or 0.0
         if any(number.percent for number in self.numerals.values()):
             for label, number in self.numerals.items():
                 if not number.percent and 1 < abs(values[label]) < np.inf:
-                    return self._doubt(label, "has no % sign, unlike other cells of its column")
+                    return self._misfit(label, "has no % sign, unlike other cells of its column")
         return values
 
-    def _strays(self) -> Doubt | None:
+    def _strays(self) -> Misfit | None:
         if not self.numerals:
             return None
         counts = np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
@@ -211,8 +211,8 @@ class _Text:
             return None
         others = counts[is_stray].sum() - 1
         more = f" (nor are {others:,} more)" if others > 0 else ""
-        return self._doubt(self.labels[is_stray.argmax()], f"is not a number{more}")
+        return self._misfit(self.labels[is_stray.argmax()], f"is not a number{more}")
 
-    def _doubt(self, label: str, problem: str) -> Doubt:
+    def _misfit(self, label: str, problem: str) -> Misfit:
         row = int((self.codes == self.labels.index(label)).argmax())
-        return Doubt(row, f"{quoted(label)} {problem}")
+        return Misfit(row, f"{quoted(label)} {problem}")

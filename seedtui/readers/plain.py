@@ -18,7 +18,7 @@ from seedtui.readers.formats import parse
 from seedtui.readers.numbers import SPREADSHEET_ERRORS, UNCOMPUTED, clean
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import UNNAMED, RawTable
-from seedtui.readers.table import doubt_error
+from seedtui.readers.table import misfit_error
 from seedtui.wording import counted, quoted
 
 _LABEL_WORDS = frozenset(
@@ -33,9 +33,9 @@ def read_plain(path: str | Path, as_text: Iterable[str], strip: bool) -> pd.Data
         raise SeedtuiError(f"{path} has column names and no rows. Check that it was saved in full.")
     typed = give_types(grid.columns, verbatim=True)
     excused = {column for pattern in as_text for column in names.matching(pattern, grid.columns)}
-    for column, doubt in typed.doubts.items():
+    for column, misfit in typed.misfits.items():
         if column not in excused and _LABEL_WORDS.isdisjoint(names.words(column)):
-            raise doubt_error(blob.name, grid, column, doubt, "Mend the cell, or leave it blank.")
+            raise misfit_error(blob.name, grid, column, misfit, "Mend the cell, or leave it blank.")
 
     columns = {}
     for column in grid.columns:

@@ -26,7 +26,7 @@ _ERROR_TEXTS = frozenset(["error", "exception", "traceback", "errormessage", "er
 def is_status(table: Table, column: str) -> bool:
     name, is_text = names.folded(column), column in table.texts
     if name in _ERROR_TEXTS:
-        return is_text and table.frame[column].hasnans and column not in table.doubts
+        return is_text and table.frame[column].hasnans and column not in table.misfits
     if table.kind(column) is not Kind.STATUS and not (name in ("success", "result") and is_text):
         return is_text and _fails_where_scores_are_void(table, column)
     labels = table.labels(column)[:1000]

@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.data import doubts
-from seedtui.data.doubts import Unanswered
+from seedtui.data.doubts import Doubt, Unanswered
 from seedtui.data.notes import Note
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names
-from seedtui.readers.cells import Doubt
+from seedtui.readers.cells import Misfit
 from seedtui.readers.grouping import Grouping, RowGroups
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import UNCOMPUTED
@@ -32,7 +31,7 @@ class Table:
     frame: pd.DataFrame
     declared: Mapping[str, Kind] = field(default_factory=dict)
     """What the source knows of a column, which counts for more than its name."""
-    doubts: Mapping[str, Doubt] = field(default_factory=dict)
+    misfits: Mapping[str, Misfit] = field(default_factory=dict)
     in_percent: frozenset[str] = frozenset()
     """The columns whose cells had % signs."""
     notes: tuple[Note, ...] = ()
@@ -95,23 +94,23 @@ class Table:
         """Of a column that has to hold numbers."""
         if column not in self.texts:
             return self.frame[column].to_numpy(dtype=np.float64)
-        doubt = self.doubts.get(column)
-        if doubt is None:
+        misfit = self.misfits.get(column)
+        if misfit is None:
             label = next(filter(has_digits, self.labels(column)), None)
             if label is None:
                 return np.full(len(self.frame), np.nan)
             row = self.frame.index[int((self.frame[column] == label).to_numpy().argmax())]
-            doubt = Doubt(row, f"{quoted(label)} is not a number")
+            misfit = Misfit(row, f"{quoted(label)} is not a number")
         fix = f"Mend the cell, or add {option('ignore', column)}."
-        if doubt.is_about_mark:
-            asked = doubt_error(self.name, self.raw, column, doubt, "Which is the decimal mark?")
+        if misfit.is_about_mark:
+            asked = misfit_error(self.name, self.raw, column, misfit, "Which is the decimal mark?")
             marks = answer("The point", decimal="."), answer("The comma", decimal=",")
-            raise Unanswered(doubts.Doubt(str(asked), marks))
+            raise Unanswered(Doubt(str(asked), marks))
         if UNCOMPUTED in self.labels(column):
             fix = "Its formula was never computed: recalculate in a spreadsheet program, and save."
         elif any("±" in label for label in self.labels(column)):
             fix = "It is a printed summary: open that file by itself."
-        raise doubt_error(self.name, self.raw, column, doubt, fix)
+        raise misfit_error(self.name, self.raw, column, misfit, fix)
 
     def is_whole(self, column: str) -> bool:
         values = self.frame[column].to_numpy()
@@ -153,9 +152,9 @@ class Table:
         return Grouping(self.frame)
 
 
-def doubt_error(name: str, raw: RawTable, column: str, doubt: Doubt, fix: str) -> SeedtuiError:
-    where = f"{name}, {raw.place(doubt.row)}, column {quoted(column)}"
-    return SeedtuiError(f"{where}: {doubt.problem}. {fix}")
+def misfit_error(name: str, raw: RawTable, column: str, misfit: Misfit, fix: str) -> SeedtuiError:
+    where = f"{name}, {raw.place(misfit.row)}, column {quoted(column)}"
+    return SeedtuiError(f"{where}: {misfit.problem}. {fix}")
 
 
 def has_digits(text: str) -> bool:

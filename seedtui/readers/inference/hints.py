@@ -80,7 +80,7 @@ def _of_text(table: Table, column: str) -> Kind:
     is_unsure = kind in (Kind.UNKNOWN, Kind.STEP, Kind.STATUS, Kind.SCORE, Kind.NAME)
     if not is_unsure and not column.startswith(UNNAMED):
         return kind
-    if column in table.doubts and kind in (Kind.STEP, Kind.SCORE):
+    if column in table.misfits and kind in (Kind.STEP, Kind.SCORE):
         return kind
     labels = table.labels(column)
     if kind is Kind.SCORE:
@@ -89,7 +89,7 @@ def _of_text(table: Table, column: str) -> Kind:
         return kind if any(map(_STARTS_AS_NUMBER.match, labels)) else Kind.SETTING
     if kind is not Kind.NAME:
         fractions = sum("." in label or "," in label for label in labels)
-        if column in table.doubts and fractions * 2 > len(labels):
+        if column in table.misfits and fractions * 2 > len(labels):
             return Kind.SCORE
         is_remarks = column not in table.declared and table.frame[column].isna().mean() >= 0.5
         are_endings = all(names.folded(label) in _ENDINGS for label in labels)

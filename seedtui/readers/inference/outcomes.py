@@ -88,7 +88,7 @@ def with_scores_and_facts(table: Table, hints: Hints, schema: Schema) -> Schema:
         # A stray word in the main score is an error. In a side column, it must not stop the read.
         main = next(iter(sure), None)
         odd = [c for c in free if roles[c].kind is Kind.SCORE and c in table.texts and c != main]
-        odd = [c for c in odd if not (c in table.doubts and table.doubts[c].is_about_mark)]
+        odd = [c for c in odd if not (c in table.misfits and table.misfits[c].is_about_mark)]
         roles |= dict.fromkeys(odd, Role(Kind.FACT, "holds text among its numbers"))
     elif numeric and all(role.kind is Kind.FACT for role in roles.values()):
         last = max(numeric, key=lambda column: (table.count([column]), column))

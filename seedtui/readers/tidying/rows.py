@@ -74,8 +74,12 @@ def _typed(raw: RawTable, rows: NDArray[np.int64], name: str, options: ReadOptio
         frame = frame.dropna(how="all")
     if frame.empty:
         raise SeedtuiError(f"{name} has no rows of results. Check that it was written in full.")
-    doubts = {column: doubt._replace(row=rows[doubt.row]) for column, doubt in typed.doubts.items()}
-    return Table(name, raw, frame, raw.kinds, doubts, frozenset(typed.in_percent), tuple(raw.notes))
+    misfits = {
+        column: misfit._replace(row=rows[misfit.row]) for column, misfit in typed.misfits.items()
+    }
+    return Table(
+        name, raw, frame, raw.kinds, misfits, frozenset(typed.in_percent), tuple(raw.notes)
+    )
 
 
 def _taken(cells: Any, rows: Any) -> Any:
@@ -130,7 +134,7 @@ def _odd_ones_out(table: Table, column: str, labels: list[str]) -> list[str]:
     """A word among numbered seeds, such as `Best` or `Moyenne`, is not one of them."""
     cells = table.frame[column]
     labels = [label for label in labels if label.casefold() not in NO_SCORE and label != column]
-    if column in table.doubts:
+    if column in table.misfits:
         is_word = cells.isin([label for label in labels if numeral(label) is None])
         is_heading = (is_word & (table.frame.notna().sum(axis=1) == 1)).to_numpy()
         last_seed = np.flatnonzero(cells.isin([label for label in labels if numeral(label)]))[-1:]
