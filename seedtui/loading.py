@@ -153,7 +153,7 @@ class Source:
             scores = self._read_one(one, self.options.for_reading(), on_progress).scores
             name = (scores.title if isinstance(one, Path | Scores) else "") or str(number)
             named[free_name(name, named)] = scores
-        scores = combined(named, self.options.each_path, _are_alike(runs))
+        scores = combined(named, self.options, _are_alike(runs))
         return Reading(scores, Schema(), self.options.where)
 
     def stamp(self) -> Hashable:

@@ -11,18 +11,24 @@ from seedtui.data.curves import Curves
 from seedtui.data.doubts import Unanswered
 from seedtui.data.endings import endings
 from seedtui.data.models import Model
-from seedtui.data.notes import READ_AS, remark
+from seedtui.data.notes import READ_AS, UNEQUAL_STEPS, caution, remark
 from seedtui.data.roles import Roles
 from seedtui.data.scores import ID_COLUMNS, MODEL, RESERVED_COLUMNS, TASK, Scores
 from seedtui.errors import SeedtuiError
+from seedtui.prepare.finishing import judged
+from seedtui.readers.options import ReadOptions
 from seedtui.readers.questions import about_paths
-from seedtui.wording import listed
+from seedtui.wording import all_quoted, listed
+
+_AS_THEY_ARE = "To compare their last values all the same, add --at last."
 
 
-def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool = True) -> Scores:
+def combined(named: Mapping[str, Scores], options: ReadOptions, may_pool: bool = True) -> Scores:
     """`may_pool` is false if they are known to have been made with different settings."""
-    if each_path is None and not may_pool:
-        each_path = MODEL
+    each_path = options.each_path or (None if may_pool else MODEL)
+    step_names = {scores.step_name for scores in named.values() if scores.curves}
+    if len(step_names) > 1:  # Their curves cannot be joined, so short ones must be found now.
+        named = {name: judged(scores, options)[0] for name, scores in named.items()}
     for name in (name for name, scores in named.items() if scores.printed):
         raise SeedtuiError(
             f"{name} holds printed summaries, which cannot be combined with other results. "
@@ -49,6 +55,9 @@ def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool 
     meaning = f"each path is a {each_path}" if each_path else "the paths are parts of one sweep"
     notes = [remark(READ_AS, f"Read as: {meaning}")]
     notes += [note.about(name) for name, scores in named.items() for note in scores.notes]
+    if len(step_names) > 1:
+        text = f"They count in {all_quoted(sorted(step_names))}, so may be unequally trained."
+        notes += [] if options.at == "last" else [caution(UNEQUAL_STEPS, f"{text} {_AS_THEY_ARE}")]
     if any(scores.arrays for scores in named.values()):
         text = "Stored predictions and splits are used only when a run is opened by itself."
         notes.append(remark("arrays_unused", text))
@@ -56,7 +65,6 @@ def combined(named: Mapping[str, Scores], each_path: str | None, may_pool: bool 
     # The design that shares the most rows is the one that claims least.
     design = max((scores.design for scores in named.values()), key=lambda it: len(it.resplit_by))
     design = replace(design, splitter="", splits=splits)
-    step_names = {scores.step_name for scores in named.values() if scores.curves}
     return Scores.build(
         rows,
         roles,

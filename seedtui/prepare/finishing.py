@@ -23,6 +23,8 @@ Flags = NDArray[np.bool_]
 
 _NEARLY = 0.9
 """A log that reaches this share of another's steps is about as long."""
+_ALL_BUT = 0.99
+"""Episodes end when they will, so this share of the steps counts as all of them."""
 _WELL_UNDER_WAY = 1 / 3
 """On a guess that a model is still training, its rivals are cut to no less than this share."""
 _FLAT = 0.02
@@ -100,7 +102,8 @@ class _Logs:
 
     def _judge(self, models: list[Positions], told: str | None) -> None:
         everyone = np.concatenate(models)
-        if np.ptp(self.end[everyone]) == 0 and not (self.full[everyone] > self.end[everyone]).any():
+        furthest = np.fmax(self.end[everyone], self.full[everyone]).max()
+        if self.end[everyone].min() >= _ALL_BUT * furthest:
             return
         for trials in [*models, *([everyone] if models[1:] else [])]:
             self._find_early_stops(trials[self.is_finished[trials]])
@@ -127,7 +130,7 @@ class _Logs:
     def _reaches(self, trials: Positions) -> Flags:
         """Whether no further value was due before the step that they should have reached."""
         end, full = self.end[trials], self.full[trials]
-        return (end + self.gap[trials] > full) | (end >= 0.99 * full)
+        return (end + self.gap[trials] > full) | (end >= _ALL_BUT * full)
 
     def _find_early_stops(self, trials: Positions) -> None:
         """Early stopping ends a trial once a score has not improved for some number of values.
@@ -211,8 +214,9 @@ class _Meeting:
             self.case = "unexplained"
             self.cuts = bool(have_curves) or scores.roles.metrics[0].name in scores.curves
         elif self._low < self._high and not any(map(self._stops_early, models)):
-            is_exact = not any(np.ptp(logs.end[it]) for it in models)
-            self.case = "as_they_ended" if behind or is_exact else ""
+            firsts, lasts = np.array([np.sort(logs.end[it])[[0, -1]] for it in models]).T
+            are_apart = (firsts == lasts).all() or lasts.min() < _ALL_BUT * firsts.max()
+            self.case = "as_they_ended" if behind or are_apart else ""
 
     def _stops_early(self, trials: Positions) -> bool:
         logs = self._logs

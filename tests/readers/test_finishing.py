@@ -159,11 +159,22 @@ def test_a_longer_log_does_not_carry_a_worse_model_through_the_gate(tmp_path, as
 
 
 @pytest.mark.parametrize("as_paths", [False, True])
-@pytest.mark.parametrize("lengths", [[40] * 4, [104] * 4, [100, 100, 100, 30], [100] * 3])
+@pytest.mark.parametrize(
+    "lengths", [[40] * 4, [104, 105, 106, 107], [100, 100, 100, 30], [100] * 3]
+)
 def test_the_gate_passes_only_on_equal_steps_and_whole_sweeps(tmp_path, lengths, as_paths):
     folder = tree(tmp_path, sweep(main=[100] * 4, pr=lengths))
     assert gate(folder, as_paths=as_paths)["passed"] is False
     assert gate(folder, "--at", "30", as_paths=as_paths)["passed"] is (len(lengths) == 4)
+
+
+def test_paths_that_count_their_steps_differently_do_not_pass(tmp_path):
+    files = sweep(main=[100, 100, 100, 30], pr=[100] * 4)
+    files |= {path: it.replace("epoch", "step") for path, it in files.items() if "pr/" in path}
+    folder = tree(tmp_path, files)
+    (decision,) = gate(folder, as_paths=True)["gate"]
+    assert (decision["unequal_steps"], decision["n"]) == (True, 3)
+    assert gate(folder, "--at", "last", as_paths=True)["gate"][0]["unequal_steps"] is False
 
 
 def test_a_program_that_exits_early_is_unfinished_as_its_log_is(tmp_path):

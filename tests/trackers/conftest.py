@@ -1,7 +1,13 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from seedtui.loading import load
 from tests.readers.support import tree
+
+RECORDED = Path(__file__).parent / "recorded"
+NAMES = sorted(path.stem for path in RECORDED.glob("*.zip"))
 
 
 @pytest.fixture
@@ -17,3 +23,14 @@ def opened(tmp_path):
 @pytest.fixture
 def codes():
     return lambda scores: {note.code for note in scores.notes}
+
+
+@pytest.fixture
+def recorded(tmp_path):
+    """Unpack the sweep that a real tracker wrote."""
+
+    def unpack(name):
+        shutil.unpack_archive(RECORDED / f"{name}.zip", tmp_path / name)
+        return tmp_path / name / "sweep"
+
+    return unpack

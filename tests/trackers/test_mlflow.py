@@ -143,6 +143,19 @@ def test_a_database_opens_while_it_is_written(tmp_path, journal):
     assert files_in(copy) == copied
 
 
+def test_a_killed_writers_changes_are_rolled_back_in_a_copy(recorded, tmp_path):
+    folder = recorded("mlflow_database")
+    committed = values(load(folder))
+    with closing(sqlite3.connect(folder / "mlflow.db")) as database:
+        database.execute("PRAGMA cache_size = 1")  # So that the changes reach the file at once.
+        database.execute("UPDATE metrics SET value = value + 7")
+        database.execute("UPDATE tags SET value = value || zeroblob(9000)")
+        left = files_in(folder)
+    assert "mlflow.db-journal" in left
+    assert values(load(copy := tree(tmp_path / "copy", left))) == committed
+    assert files_in(copy) == left
+
+
 def test_a_view_is_never_run(tmp_path):
     path = tree(tmp_path, mlflow_database(SEEDS)) / "mlflow.db"
     with closing(sqlite3.connect(path)) as database:

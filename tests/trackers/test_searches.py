@@ -1,5 +1,8 @@
 """lm-evaluation-harness, scikit-learn and Optuna."""
 
+import sqlite3
+from contextlib import closing
+
 import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes
@@ -89,3 +92,12 @@ def test_optuna_does_not_say_which_end_is_better(opened, name, has_better_end):
     scores = opened({"trials.csv": table})
     assert values(scores) == {"lr=0.01/1": None, "lr=0.01/2": 0.2, "lr=0.1/1": 0.4, "lr=0.1/2": 0.3}
     assert scores.roles.metric(name).has_better_end == has_better_end
+
+
+@pytest.mark.parametrize(("said", "better"), [("MINIMIZE", "lower"), ("MAXIMIZE", "higher")])
+def test_optunas_database_does(recorded, said, better):
+    path = recorded("optuna") / "study.db"
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE study_directions SET direction = ?", [said])
+    metric = load(path).roles.metric("value")
+    assert (metric.direction, metric.has_better_end) == (better, True)

@@ -78,6 +78,15 @@ def test_a_summary_writer(tmp_path):
     assert metrics(scores) == ["test/acc", "val/acc"]
 
 
+def test_final_scores_in_the_runs_own_folder_leave_its_curve(recorded):
+    folder = recorded("tensorboard")
+    expected = values(load(folder), "acc")
+    for path in list(folder.glob("*/hp/*")):
+        path.rename(path.parent.parent / path.name)
+    scores = load(folder)
+    assert (values(scores, "acc"), len(scores.curves["acc"].of(0)[0])) == (expected, 4)
+
+
 def test_one_writer_logs_a_whole_sweep(tmp_path):
     with SummaryWriter(str(tmp_path)) as writer:
         for seed in 4, 5, 6:

@@ -1,6 +1,8 @@
-"""stable-baselines3, Ray Tune, the Hugging Face Trainer, Ultralytics and Keras."""
+"""stable-baselines3, Ray Tune, the Hugging Face Trainer, Lightning, Ultralytics and Keras."""
 
 import io
+import json
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -8,14 +10,12 @@ import pytest
 
 from seedtui.errors import SeedtuiError
 from seedtui.loading import load
-from tests.readers.support import metrics, notes, unfinished, values
+from tests.readers.support import metrics, notes, tree, unfinished, values
 from tests.trackers.writers import (
     EVENT_FILE,
     curve,
     event_file,
     monitor,
-    ray_trial,
-    trainer_state,
     yolo_run,
 )
 
@@ -81,20 +81,25 @@ def test_evaluations_are_never_unpickled(opened):
         opened({"evaluations.npz": evaluations(np.array([{}, {}]))}, "evaluations.npz")
 
 
-def test_ray_tune(opened):
-    files = {"tune/basic-variant-state-2026-01-05_10-00-00.json": b"\x80\x05\x95"}
-    for number, (lr, seed) in enumerate([(0.5, 1), (0.5, 2), (0.25, 1)]):
-        rows = [{"val": {"acc": 0}}, {"val": {"acc": lr + seed / 8}}]
-        files |= ray_trial(number, {"lr": lr, "seed": seed}, rows)
-    scores = opened(files | ray_trial(3, {"lr": 0.25, "seed": 2}, [], **{"error.txt": "Failure"}))
-    assert metrics(scores) == ["val/acc"]
-    assert values(scores) == {
-        "lr=0.25/1": 0.375,
-        "lr=0.25/2": None,
-        "lr=0.5/1": 0.625,
-        "lr=0.5/2": 0.75,
-    }
-    assert unfinished(scores) == {"lr=0.25/2": "failed"}
+def test_a_ray_trial_that_failed_and_one_that_was_stopped(recorded):
+    folder = recorded("ray_tune")
+    failed, stopped, *_ = sorted(folder.glob("*/result.json"))
+    first, second, *_ = failed.read_text().splitlines(keepends=True)
+    failed.write_text(first + second)
+    (failed.parent / "error.txt").write_text("Failure")
+    stopped.write_text(stopped.read_text().splitlines()[0].replace('"done": false', '"done": true'))
+    scores = load(folder)
+    assert unfinished(scores) == {"lr=0.1/1": "failed"}
+    assert values(scores, "acc")["lr=0.1/2"] == 0.42
+    assert "throughput" in scores.table and not scores.doubts
+
+
+def test_rays_progress_stands_in_for_its_results(recorded):
+    folder = recorded("ray_tune")
+    expected = values(load(folder), "acc")
+    for path in folder.glob("*/result.json"):
+        path.unlink()
+    assert values(load(folder), "acc") == expected
 
 
 def test_rays_table_of_trials():
@@ -104,25 +109,58 @@ def test_rays_table_of_trials():
     assert values(scores) == {"lr=1/1": 0.1, "lr=1/2": 0.2, "lr=2/1": 0.3, "lr=2/2": 0.4}
 
 
-@pytest.mark.parametrize("inner", ["", "checkpoint-1000/"])
-def test_the_trainers_last_and_best(opened, inner):
-    files = {}
-    for seed in 1, 2:
-        accuracies = [0.5, 0.75 + seed / 8, seed / 4]
-        files[f"seed_{seed}/{inner}trainer_state.json"] = trainer_state(accuracies, not inner)
-        files[f"seed_{seed}/checkpoint-200/trainer_state.json"] = trainer_state([0.5, 0.1], False)
-        files[f"seed_{seed}/runs/Jan01_host/{EVENT_FILE}"] = event_file(curve("eval/acc", [0, 1]))
-    scores = opened(files)
-    assert (metrics(scores)[0], values(scores)) == ("eval_accuracy", {"1": 0.25, "2": 0.5})
-    assert "--best eval_accuracy" in notes(scores)
-    assert values(opened({}, best="eval_accuracy")) == {"1": 0.875, "2": 1}
-    assert values(opened({}, step_col="epoch", at=2)) == {"1": 0.875, "2": 1}
+def with_states(folder, change):
+    for path in folder.rglob("trainer_state.json"):
+        state = json.loads(path.read_text())
+        path.write_text(json.dumps(state | change(state)))
+    return folder
 
 
-def test_a_checkpoint_before_the_end_gets_a_caution(opened, codes):
-    state = trainer_state([0.5, 0.6], has_ended=False, max_steps=250)
-    files = {f"seed_{seed}/checkpoint-200/trainer_state.json": state for seed in (1, 2)}
-    assert "early_checkpoint" in codes(opened(files))
+def losses(state):
+    during = takewhile(lambda it: "train_runtime" not in it, state["log_history"])
+    return [record["eval_loss"] for record in during if "eval_loss" in record]
+
+
+def test_the_trainers_best_checkpoint_and_its_epochs(recorded):
+    folder = with_states(recorded("hugging_face"), lambda it: {"best_metric": min(losses(it))})
+    logged = losses(json.loads((folder / "seed_1/trainer_state.json").read_text()))
+    tree(folder, {f"seed_1/runs/Jan01_host/{EVENT_FILE}": event_file(curve("eval/loss", [0, 1]))})
+    scores = load(folder)
+    assert metrics(scores)[0] == "eval_loss" and "eval/loss" not in metrics(scores)
+    assert "--best eval_loss" in notes(scores)
+    assert values(load(folder, best="eval_loss"))["1"] == min(logged)
+    assert values(load(folder, step_col="epoch", at=2))["1"] == logged[1]
+
+
+def test_the_trainers_checkpoints_are_enough(recorded):
+    folder = recorded("hugging_face")
+    expected = values(load(folder), "eval_loss")
+    for path in folder.glob("*/trainer_state.json"):
+        path.unlink()
+    assert values(load(folder), "eval_loss") == expected
+
+
+def test_a_checkpoint_shortly_before_the_end_gets_a_caution(recorded, codes):
+    folder = recorded("hugging_face")
+    for path in folder.glob("*/trainer_state.json"):
+        path.unlink()
+    scores = load(with_states(folder, lambda it: {"max_steps": 36, "stateful_callbacks": {}}))
+    assert "early_checkpoint" in codes(scores) and list(unfinished(scores)) == ["4", "5"]
+
+
+@pytest.mark.parametrize("name", ["lightning_events", "lightning_csv"])
+def test_lightnings_versions_make_one_curve(recorded, name):
+    scores = load(recorded(name), best="val_loss")
+    assert scores.curves["val_loss"].of(0)[0].tolist() == [3, 7, 11, 15]
+    assert (len(scores.table), scores.table["test_loss"].count()) == (6, 6)
+
+
+def test_lightning_tests_several_trials_after_training_them_all(opened):
+    logs = ["step,val_acc\n4,0.1\n9,0.2\n", "step,val_acc\n4,0.3\n9,0.4\n"]
+    logs += ["step,test_acc\n0,0.25\n", "step,test_acc\n0,0.45\n"]
+    files = {f"version_{at}/metrics.csv": log for at, log in enumerate(logs)}
+    table = opened(files | {f"version_{at}/hparams.yaml": "lr: 1\n" for at in range(4)}).table
+    assert table[["val_acc", "test_acc"]].to_numpy().tolist() == [[0.2, 0.25], [0.4, 0.45]]
 
 
 @pytest.mark.parametrize(

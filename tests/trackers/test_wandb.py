@@ -1,9 +1,7 @@
-import math
-
 import pytest
 
-from tests.readers.support import metrics, unfinished, values
-from tests.trackers.writers import wandb_log
+from seedtui.loading import load
+from tests.readers.support import metrics, values
 
 
 def online_run(lr, seed):
@@ -22,9 +20,8 @@ def online_run(lr, seed):
     }
 
 
-def offline_run(seed, *args, day=1, **more):
-    name = f"wandb/offline-run-2026010{day}_10000{seed}-abc{seed}/run-abc{seed}.wandb"
-    return {name: wandb_log({"_wandb": {}, "seed": seed}, *args, **more)}
+def logs_in(folder):
+    return sorted(folder.rglob("*.wandb"), key=lambda path: path.parent.name)
 
 
 def test_a_runs_files(opened):
@@ -36,38 +33,28 @@ def test_a_runs_files(opened):
     assert (scores.models, scores.seeds) == (["opt.lr=0.25", "opt.lr=0.5"], ["1", "2"])
 
 
-def test_an_offline_run_has_only_its_log(opened):
-    def history(seed):
-        picture = {("picture", "_type"): "image-file", ("picture", "width"): 28, "word": "x" * 9000}
-        return [
-            {("val", "acc"): seed * step / 100, "_runtime": step, **picture} for step in range(11)
-        ]
-
-    files = {}
-    for seed, code in (1, 0), (2, 0), (3, 1):
-        files |= offline_run(seed, history(seed), {"test": {"acc": seed / 4}}, code)
-    scores = opened(files | offline_run(4, history(4)[:5], exit_code=None))
-    assert metrics(scores) == ["test.acc", "val.acc"]
-    assert values(scores, "val.acc") == {"1": 0.1, "2": 0.2, "3": None, "4": None}
-    assert unfinished(scores) == {"3": "failed", "4": "missing"}
-    assert values(opened({}, at=5), "val.acc")["2"] == 0.1
+def test_what_was_deleted_or_is_a_picture_is_no_score(recorded):
+    shown = {"val_acc", "val/loss", "reward", "f1", "test_acc"}
+    assert set(metrics(load(recorded("wandb")))) == shown
+    assert metrics(load(recorded("wandb_resumed"))) == ["val.acc"]
 
 
-def test_a_resumed_run_is_one_trial(opened):
-    files = offline_run(1, [{"acc": 0.1}, {"acc": 0.2}], {"acc": 0.2}, exit_code=1)
-    files |= offline_run(1, [{"acc": 0.3}], day=2, first=2)
-    scores = opened(files | offline_run(2, [{"acc": 0.4}, {"acc": 0.5}, {"acc": math.nan}]))
-    assert values(scores) == {"1": 0.3, "2": None}
-    assert scores.curves["acc"].of(0)[1].tolist() == [0.1, 0.2, 0.3]
+def test_a_resumed_run_has_one_curve(recorded):
+    _, logged = load(recorded("wandb_resumed")).curves["val.acc"].of(0)
+    assert logged == pytest.approx([0.31, 0.51, 0.71, 0.61])
 
 
-@pytest.mark.parametrize(("end", "is_damaged"), [(b"", False), (b"x" * 99, True)])
-def test_a_cut_log(opened, codes, end, is_damaged):
-    files = {}
-    for seed in 1, 2:
-        files |= offline_run(seed, [{"acc": 0}, {"acc": seed / 4}, {"acc": 1}], exit_code=None)
-    scores = opened({name: data[:-9] + end for name, data in files.items()})
-    assert values(scores) == {"1": 0.25, "2": 0.5}
+def test_the_last_value_of_a_metric_that_is_summarised(recorded):
+    assert min(filter(None, values(load(recorded("wandb"), last=1), "val_acc").values())) == 0.61
+
+
+@pytest.mark.parametrize(("end", "is_damaged"), [(b"", False), (b"x" * 999, True)])
+def test_a_log_with_no_exit_record_is_unfinished(recorded, codes, end, is_damaged):
+    folder = recorded("wandb_resumed")
+    log = logs_in(folder)[-1]
+    log.write_bytes(log.read_bytes()[:-500] + end)
+    scores = load(folder)
+    assert values(scores) == {"1": 0.61, "2": None}
     assert ("damaged_log" in codes(scores)) == is_damaged
 
 
@@ -92,15 +79,15 @@ def test_runs_of_one_name_in_a_chart(opened):
     assert values(scores) == {"a/1": 1, "a/2": 2, "b/1": 3}
 
 
-def test_logs_gathered_in_one_folder(opened):
-    logs = {f"run-x{seed}.wandb": wandb_log({"seed": seed}, [{"acc": seed / 4}]) for seed in (1, 2)}
-    assert values(opened(logs)) == {"1": 0.25, "2": 0.5}
+def test_logs_gathered_in_one_folder(opened, recorded):
+    folder = recorded("wandb")
+    gathered = opened({log.name: log.read_bytes() for log in logs_in(folder)})
+    assert values(gathered) == values(load(folder))
 
 
-def test_one_unreadable_run_leaves_the_others(opened, codes):
-    files = {}
-    for seed in 1, 2, 3:
-        files |= offline_run(seed, [{"acc": seed / 4}])
-    scores = opened(files | {list(files)[-1]: "not a log"})
-    assert sorted(filter(None, values(scores).values())) == [0.25, 0.5]
+def test_one_unreadable_run_leaves_the_others(recorded, codes):
+    folder = recorded("wandb_resumed")
+    logs_in(folder)[-1].write_text("not a log")
+    scores = load(folder)
+    assert list(filter(None, values(scores).values())) == [0.61]
     assert len(scores.models) == 1 and "unreadable_run" in codes(scores)

@@ -1,9 +1,7 @@
-"""Each tool's files, as it writes them."""
+"""Imitations, for the odd cases that the recorded sweeps do not hold."""
 
-import json
 import sqlite3
 import struct
-import zlib
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -39,47 +37,6 @@ def event_file(events):
     for event in (Event(wall_time=1.7e9, file_version="brain.Event:2"), *events):
         RecordWriter.write(writer, event.SerializeToString())
     return b"".join(written)
-
-
-def field(number, value):
-    """One field of a protocol buffer: a whole number, text, or a message."""
-
-    def varint(whole):
-        return bytes([whole]) if whole < 128 else bytes([whole & 127 | 128]) + varint(whole >> 7)
-
-    if isinstance(value, int):
-        return varint(number << 3) + varint(value)
-    content = value.encode() if isinstance(value, str) else value
-    return varint(number << 3 | 2) + varint(len(content)) + content
-
-
-def wandb_items(record):
-    """A tuple is a nested key."""
-
-    def key_of(key):
-        return field(1, key) if isinstance(key, str) else b"".join(field(2, it) for it in key)
-
-    return b"".join(field(1, key_of(k) + field(16, json.dumps(v))) for k, v in record.items())
-
-
-def wandb_log(config, history, summary=None, exit_code=0, first=0):
-    records = [field(17, field(4, wandb_items(config)))]
-    for step, row in enumerate(history, first):
-        records.append(field(2, wandb_items(row) + field(2, field(1, step))))
-    records += [field(3, wandb_items(summary))] if summary else []
-    records += [] if exit_code is None else [field(18, field(1, exit_code) if exit_code else b"")]
-    data = bytearray(b":W&B\xe1\xbe\0")
-    for rest in records:
-        is_first = True
-        while rest:
-            if (room := -len(data) % 32768) < 7:
-                data += bytes(room)
-            room = 32768 - len(data) % 32768 - 7
-            chunk, rest = rest[:room], rest[room:]
-            kind = (2 if rest else 1) if is_first else (3 if rest else 4)
-            data += struct.pack("<IHB", zlib.crc32(bytes([kind]) + chunk), len(chunk), kind) + chunk
-            is_first = False
-    return bytes(data)
 
 
 def mlflow_run(number, params, metrics=(), status="FINISHED", parent=None, stage="active", name=""):
@@ -156,35 +113,6 @@ def mlflow_database(runs):
         database.commit()
         artifacts = {f"mlruns/1/{run.id}/artifacts/results.json": {"acc": 1} for run in runs}
         return {"mlflow.db": database.serialize(), **artifacts}
-
-
-def ray_trial(number, config, scores, **more):
-    tag = ",".join(f"{key}={value}" for key, value in config.items())
-    folder = f"tune/train_3f2a1_{number:05}_{number}_{tag}_2026-01-05_10-00-00"
-    own = {"done": False, "trial_id": f"3f2a1_{number:05}", "pid": 100 + number, "config": config}
-    rows = [
-        {**row, **own, "training_iteration": at, "time_total_s": at * 1.1}
-        for at, row in enumerate(scores, 1)
-    ]
-    files = {"params.json": config, "params.pkl": b"\x80\x05", **more}
-    files["result.json"] = "".join(json.dumps(row) + "\n" for row in rows)
-    return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def trainer_state(accuracies, has_ended=True, max_steps=None):
-    history = []
-    for epoch, accuracy in enumerate(accuracies, 1):
-        at = {"epoch": float(epoch), "step": epoch * 100}
-        history.append({**at, "loss": 1 / epoch, "learning_rate": 1e-5 / epoch, "grad_norm": 1.5})
-        history.append({**at, "eval_accuracy": accuracy, "eval_runtime": 1 + accuracy})
-    if has_ended:
-        history.append({**at, "train_loss": 0.5, "train_runtime": 50.0, "total_flos": 1e12})
-    return {
-        "best_metric": max(accuracies),
-        "global_step": at["step"],
-        "max_steps": max_steps or at["step"],
-        "log_history": history,
-    }
 
 
 def yolo_run(name, model, seed, scores):

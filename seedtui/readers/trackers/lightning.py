@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def _trials(folder: Path, names: Collection[str]) -> list[Logged]:
         elif _only_evaluates(version, trials[alike[-1]]):
             # Several in a row evaluate the last few trials, in their order.
             last = trials[alike[-1]]
-            row = takewhile(lambda it, last=last: _only_evaluates(it, last), versions[at:])
+            row = takewhile(partial(_only_evaluates, trained=last), versions[at:])
             owner = alike[-min(sum(it.settings == last.settings for it in row), len(alike))]
             ends = {k: float(it.values[-1]) for k, it in version.curves.items() if k != _EPOCH}
             trials[owner] = runs.evaluated_later(trials[owner], ends)

@@ -19,9 +19,9 @@ from seedtui.data.roles import Direction
 from seedtui.data.scores import MISSING
 from seedtui.errors import SeedtuiError
 from seedtui.readers import limits, names
-from seedtui.readers.blobs import read_bytes
+from seedtui.readers.blobs import Blob, read_bytes
 from seedtui.readers.cells import numbers_of
-from seedtui.readers.formats import parse_file
+from seedtui.readers.formats import parse, parse_file
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import Curve, Document, RawTable
@@ -73,7 +73,10 @@ def value_of(path: Path) -> Any:
 
 
 def table_of(path: Path) -> RawTable:
-    content = content_of(path)
+    """A CSV file whose writer ends every line, so that a line with no end is cut short."""
+    data = bytes_of(path)
+    whole = data[: data.rfind(b"\n") + 1]
+    content = parse(Blob(shown(path), whole, ReadOptions())) if whole.strip() else None
     return content if isinstance(content, RawTable) else RawTable({})
 
 

@@ -67,7 +67,8 @@ def _read(folder: Path, names: Collection[str]) -> Iterator[Logged]:
         elif name == _EVALUATIONS:
             curves |= _evaluations(folder / name)
         elif name in _PROGRESS:
-            curves = _progress(runs.content_of(folder / name)) | curves
+            opened = runs.table_of if name.endswith(".csv") else runs.content_of
+            curves = _progress(opened(folder / name)) | curves
         else:
             settings |= _zoo_arguments(folder / name / _ZOO_ARGUMENTS)
     for prefix, paths in monitors.items():

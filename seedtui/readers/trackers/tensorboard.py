@@ -146,7 +146,8 @@ def _read_downloads(folder: Path, names: Collection[str]) -> Iterator[Logged]:
     has_copies = len({match.group(1, 2, 3) for match in matches}) < len(matches)
     for match in matches:
         run, split, tag, copy = match.groups()
-        found = runs.curves_in_table(runs.table_of(folder / match[0]), "Step")
+        table = runs.content_of(folder / match[0])
+        found = runs.curves_in_table(table, "Step") if isinstance(table, RawTable) else {}
         if "Value" not in found:
             raise SeedtuiError(f"{match[0]} has no numbers under Value. Download it again.")
         path = (run, f"run_{copy or 0}") if has_copies else (run,)

@@ -72,12 +72,14 @@ def read(data: bytes, name: str) -> WandbLog:
         except ValueError:
             for inner, value in numbers_of_item(key, _parsed(text), name).items():
                 points[inner].append((step, value))
-    media = tuple(key.removesuffix("_type") for key in logged_at if key.endswith("._type"))
+    last = {key: (text, at) for key, text, at in _items(records.field(_SUMMARY).field(1))}
+    media = tuple(
+        key.removesuffix("_type") for key in (*logged_at, *last) if key.endswith("._type")
+    )
     kept = {key: held for key, held in points.items() if held and not key.startswith(media)}
     limits.check_shape(name, 1, len(kept))
     log.curves = {key: Curve(*np.array(pairs).T) for key, pairs in kept.items()}
 
-    last = {key: (text, at) for key, text, at in _items(records.field(_SUMMARY).field(1))}
     for key, (text, place) in last.items():
         if place > logged_at.get(key, 0) and not key.startswith(media):
             log.summary[key] = _parsed(text)
