@@ -81,24 +81,26 @@ def _predicted(inputs: np.ndarray, target: np.ndarray, others: np.ndarray) -> np
     return (others @ np.linalg.solve(gram, moments))[..., 0]
 
 
+def two_learners(rng: np.random.Generator, repeats: int, folds: int, weight: float) -> np.ndarray:
+    """As (learners, repeats, folds), on one table. Each repeat deals five folds, and tests on
+    `folds` of them."""
+    inputs, target = _table(rng, ROWS, weight)
+    scores = np.empty((2, repeats, folds))
+    for repeat in range(repeats):
+        dealt = rng.permutation(ROWS) % 5
+        for fold in range(folds):
+            test = dealt == fold
+            predicted = _predicted(inputs[:, ~test], target[~test], inputs[:, test])
+            scores[:, repeat, fold] = -np.abs(predicted - target[test]).mean(axis=-1)
+    return scores
+
+
 def resplits(repeats: int, folds: int, weight: float, studies: int, share: float | None) -> float:
-    """Two learners on one table. Each repeat deals five folds, and tests on `folds` of them."""
+    def make(rng: np.random.Generator, count: int) -> np.ndarray:
+        return np.stack([two_learners(rng, repeats, folds, weight) for _ in range(count)], axis=1)
 
-    def study(rng: np.random.Generator) -> np.ndarray:
-        inputs, target = _table(rng, ROWS, weight)
-        scores = np.empty((2, repeats, folds))
-        for repeat in range(repeats):
-            dealt = rng.permutation(ROWS) % 5
-            for fold in range(folds):
-                test = dealt == fold
-                predicted = _predicted(inputs[:, ~test], target[~test], inputs[:, test])
-                scores[:, repeat, fold] = -np.abs(predicted - target[test]).mean(axis=-1)
-        return scores
-
-    design = Design(resplit_by=("draw", "seed")[: 1 + (folds > 1)], test_share=share)
-    return settled(
-        lambda rng, count: np.stack([study(rng) for _ in range(count)], axis=1), studies, design
-    )
+    axes = ("draw", "seed")[: 1 + (folds > 1)]
+    return settled(make, studies, Design("repeats", resplit_by=axes, test_share=share))
 
 
 @dataclass(frozen=True)

@@ -179,12 +179,9 @@ class Judge:
             return Test("no_scatter", typical.no_scatter_p(*sizes), evidence.side)
         if evidence.floor or min(sizes) < typical.FEWEST_SEEDS or evidence.p is None:
             return None
-        share, p = self._by_ranks
-        return typical.on_typical_seed(evidence, float(share[column]), float(p[column]))
-
-    @cached_property
-    def _by_ranks(self) -> tuple[Floats, Floats]:
-        return typical.by_ranks(self.matched, may_trade_off=len(self.subjects[0].metrics) == 2)
+        first, second = (side.values[column] for side in self.matched.sides)
+        ranks = typical.by_ranks(first, second, may_trade_off=len(self.subjects[0].metrics) == 2)
+        return typical.on_typical_seed(evidence, ranks)
 
     @cached_property
     def _clear(self) -> tuple[Flags, set[int]]:

@@ -88,9 +88,11 @@ def test_the_chosen_metric_decides_and_leads(run):
     assert (sizes(scores)["far"], analyse(scores).metrics[0]) == (20, "loss")
 
 
-def test_equal_differences_settle_nothing(run):
-    scores = run(lambda seed, model: seed / 10 + EFFECTS[model], models=["base", "far"], margin=99)
-    assert sizes(scores)["far"] == 20
+@pytest.mark.parametrize(("scatter", "seeds"), [(100, 20), (0, 5)])
+def test_equal_differences_settle_only_what_the_scatter_cannot_explain(run, scatter, seeds):
+    scores = run(lambda seed, model: scatter * seed + EFFECTS[model], models=["base", "far"])
+    assert sizes(scores)["far"] == seeds
+    assert analyse(scores).findings[0].is_settled == (scatter == 0)
 
 
 @pytest.mark.parametrize("calls", [8, 20, 33])
