@@ -95,7 +95,7 @@ def two_learners(rng: np.random.Generator, repeats: int, folds: int, weight: flo
     return scores
 
 
-def resplits(repeats: int, folds: int, weight: float, studies: int, share: float | None) -> float:
+def resplits(repeats: int, folds: int, weight: float, studies: int, share: float) -> float:
     def make(rng: np.random.Generator, count: int) -> np.ndarray:
         return np.stack([two_learners(rng, repeats, folds, weight) for _ in range(count)], axis=1)
 
@@ -150,7 +150,6 @@ CASES: dict[str, tuple[Rate, Rate]] = {
             "Two learners on 5 resplits of one table": partial(resplits, 5, 1, share=0.2),
             "On 30 resplits": partial(resplits, 30, 1, share=0.2),
             "On 5 × 5 folds": partial(resplits, 5, 5, share=0.2),
-            "On 30 resplits, with no test share known": partial(resplits, 30, 1, share=None),
             "On the same 100 shifted rows in 5 draws": partial(same_shifted_rows, 5),
             "On the same 100 shifted rows in 30 draws": partial(same_shifted_rows, 30),
         },
@@ -160,7 +159,7 @@ CASES: dict[str, tuple[Rate, Rate]] = {
 """For each design, how often a difference is settled when there is none, and when there is."""
 
 
-def main() -> None:
+def main(studies: int) -> None:
     print_table(
         "Seeds that keep their luck: false verdicts, and then power",
         ["Correlation, draws", *(f"`{kind}`" for kind in KINDS)],
@@ -168,15 +167,16 @@ def main() -> None:
             f"{r:g}, {draws}": [f"{false[kind]:.1%}, {power[kind]:.0%}" for kind in KINDS]
             for draws in (5, 50)
             for r in (0, 0.3, 0.6)
-            for false in [recurring_seeds(r, draws, 3_000, is_real=False)]
-            for power in [recurring_seeds(r, draws, 500, is_real=True)]
+            for false in [recurring_seeds(r, draws, studies, is_real=False)]
+            for power in [recurring_seeds(r, draws, studies // 5, is_real=True)]
         },
     )
     print_table(
         "Differences between models",
-        ["Design", "False", "Power"],
+        ["Design", "Studies", "False", "Power"],
         {
-            name: [false(studies=1_500), power(studies=300)]
+            name: [count, false(studies=count), power(studies=count // 5)]
             for name, (false, power) in CASES.items()
+            for count in [studies * 3 // 10 if "shifted rows" in name else studies]
         },
     )

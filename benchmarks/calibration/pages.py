@@ -5,9 +5,11 @@ settles any finding. It has power if it makes the one claim that is true.
 """
 
 import re
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ import seedtui
 from benchmarks.calibration import designs
 from benchmarks.calibration.shapes import SHAPES
 from benchmarks.calibration.studies import print_table
+from benchmarks.calibration.sweeps import swept
 from seedtui.data.roles import Metric, Pair, Roles
 from seedtui.data.scores import Scores
 
@@ -23,9 +26,10 @@ Study = Callable[[np.random.Generator, float], Scores]
 """Given the size of the true effect, in seed SDs."""
 
 _ANY_CLAIM = re.compile(
-    r"(?<!which model) (is|are) (clearly )?(best|better|worse)\b(?! still| on \S+ than on)|clearly so"
-    r"|\d +(behind|better|worse)\b|  (holds|on average|reverses)$|Changing only the seed"
+    r"(?<!which model) (is|are) (clearly )?(best|better|worse)\b(?! still| on \S+ than on)"
+    r"|clearly so|\d +(behind|better|worse)\b|  (holds|on average|reverses)$|Changing only the seed"
 )
+_GAP_OR_RATIO = re.compile(r"than held out\? .*  (holds|on average|reverses)$", re.MULTILINE)
 _UNMARKED = re.compile(r"± [\d.]+(?![\d.]| +[*†‡])")
 _HAS_MARKS = re.compile(r"\* best mean")
 
@@ -125,9 +129,10 @@ class Case:
     true_claim: str = r"m0 is best"
     cost: float = 1
     """Roughly how much longer than the usual study it takes."""
+    is_false: Callable[[str], bool] = claims_anything
 
     def false(self, studies: int) -> float:
-        return float(np.mean([claims_anything(page) for page in self._pages(0, studies)]))
+        return float(np.mean([self.is_false(page) for page in self._pages(0, studies)]))
 
     def power(self, studies: int) -> float:
         pages = (" ".join(page.split()) for page in self._pages(self.effect, studies))
@@ -165,17 +170,69 @@ CASES = {
 }
 
 
+def thornbury(draws: int, *options: str) -> Case:
+    """Each study is five draws of one long sweep, at random. The effect is the bench's own shift.
+
+    Without it, a seed's two scores still go together, so only the gap and the ratio can be false.
+    """
+
+    @cache
+    def whole(is_shifted: bool) -> Scores:
+        shift = ["--draws", "20"] if is_shifted else ["--shifted-shortcut", "0.9"]
+        return swept(
+            Path(scratch.name, str(is_shifted)),
+            "thornbury",
+            "--draws",
+            str(draws),
+            *shift,
+            *options,
+        )
+
+    def study(rng: np.random.Generator, effect: float) -> Scores:
+        scores = whole(bool(effect))
+        return scores.keeping(
+            scores.table["draw"].isin(rng.choice(scores.draws, 5, replace=False)).to_numpy()
+        )
+
+    scratch = tempfile.TemporaryDirectory()
+    return Case(study, 1, GAP_IS_SETTLED, 1.5, lambda page: bool(_GAP_OR_RATIO.search(page)))
+
+
+def real_cases(results: Path) -> dict[str, Case]:
+    """One model's real seeds, dealt at random among made-up rivals."""
+    table = (scores := seedtui.load(results)).table
+    varying = [it.name for it in scores.roles.metrics if table[it.name].nunique() > 1]
+    values = table[varying].to_numpy().T
+
+    def dealt(rng: np.random.Generator, lead: float, count: int, seeds: int, tasks: int) -> Scores:
+        rows = values[rng.choice(len(values), tasks, replace=False)]
+        chosen = rows[:, rng.permutation(values.shape[1])[: count * seeds].reshape(count, seeds)]
+        chosen[:, 0] += lead * rows.std(axis=1, keepdims=True)
+        axes = ["task", "model", "seed"][tasks == 1 :]
+        return as_scores(axes, reward=chosen[0] if tasks == 1 else chosen)
+
+    return {
+        "2 models × 5 seeds": Case(partial(dealt, count=2, seeds=5, tasks=1), 2.5),
+        "2 models × 20 seeds": Case(partial(dealt, count=2, seeds=20, tasks=1), 1),
+        "7 models × 5 seeds": Case(partial(dealt, count=7, seeds=5, tasks=1), 3.5, cost=2),
+        "2 models × 15 tasks × 5 seeds": Case(
+            partial(dealt, count=2, seeds=5, tasks=15), 1, cost=2
+        ),
+    }
+
+
 def print_cases(title: str, cases: dict[str, Case], studies: int) -> None:
     print_table(
         title,
         ["Study", "Studies", "False pages", "Effect", "Power"],
-        (
-            (name, [count, case.false(count), f"{case.effect:g}", case.power(count // 5)])
+        {
+            name: [count, case.false(count), f"{case.effect:g}", case.power(count // 5)]
             for name, case in cases.items()
             for count in [int(studies / case.cost)]
-        ),
+        },
     )
 
 
-def main(scale: float) -> None:
-    print_cases("The default page", CASES, int(600 * scale))
+def main(studies: int) -> None:
+    cases = CASES | {"Thornbury with no shift": thornbury(100)}
+    print_cases("The default page", cases, studies * 3 // 5)

@@ -35,11 +35,20 @@ SHAPES: dict[str, Shape] = {
 
 def coverage(shape: str, n: int, studies: int, method: str = "studentised") -> float:
     values = SHAPES[shape](np.random.default_rng(n), (studies, n))
+    return _covered(values, "score", 0, method)
+
+
+def coverage_near_a_bound(n: int, studies: int) -> float:
+    """Of accuracies whose mean is 0.97."""
+    return _covered(np.random.default_rng(n).beta(32, 1, (studies, n)), "accuracy", 32 / 33)
+
+
+def _covered(values: np.ndarray, name: str, truth: float, method: str = "studentised") -> float:
     draws, seeds = np.indices(values.shape).reshape(2, -1)
-    rows = pd.DataFrame({"draw": draws, "seed": seeds, "score": values.ravel()})
-    report = analyse(Scores.build(rows, Roles((Metric("score"),))), Options(interval=method))
+    rows = pd.DataFrame({"draw": draws, "seed": seeds, name: values.ravel()})
+    report = analyse(Scores.build(rows, Roles((Metric(name),))), Options(interval=method))
     found = refine(report).summaries.frame
-    return float(((found.low <= 0) & (found.high >= 0)).mean())
+    return float(((found.low <= truth) & (found.high >= truth)).mean())
 
 
 def with_no_effect(shape: str, draws: int, studies: int) -> dict[str, dict[str, float]]:
@@ -74,10 +83,10 @@ def real_reversal_found(studies: int) -> float:
 
 
 def _case(shape: str, draws: int) -> str:
-    return f"{shape}, {draws} draw{'s' * (draws > 1)}"
+    return f"{shape}, {draws} draws"
 
 
-def main() -> None:
+def main(studies: int) -> None:
     sizes = (3, 5, 10, 20, 30)
     cases = [(shape, "studentised") for shape in ("normal", "skewed", "collapsing")]
     cases += [("normal", method) for method in METHODS[1:]]
@@ -86,14 +95,15 @@ def main() -> None:
         ["Scores, method", *(f"n = {n}" for n in sizes)],
         {
             f"{shape}, {'default' if method == 'studentised' else method}": [
-                coverage(shape, n, 5_000, method) for n in sizes
+                coverage(shape, n, 2 * studies, method) for n in sizes
             ]
             for shape, method in cases
-        },
+        }
+        | {"accuracy near 1, default": [coverage_near_a_bound(n, 2 * studies) for n in sizes]},
     )
-    studies = {1: 2_000, 5: 2_000, 200: 1_000}
+    counts = {5: studies, 200: studies * 3 // 10}
     null = {
-        _case(shape, draws): with_no_effect(shape, draws, studies[draws])
+        _case(shape, draws): with_no_effect(shape, draws, counts[draws])
         for shape in list(SHAPES)[1:]
         for draws in (5, 200)
     }
@@ -103,14 +113,16 @@ def main() -> None:
         {name: found["settled"].values() for name, found in null.items()},
     )
     most = max(rate for found in null.values() for rate in found["reverses"].values())
-    print(f"\nAt most {most:.1%} got `reverses`. A real one: {real_reversal_found(2_000):.1%}.")
+    print(
+        f"\nAt most {most:.1%} got `reverses`. A real one: {real_reversal_found(studies // 5):.1%}."
+    )
     print_table(
         "Only one side has the awkward shape",
         ["Scores", "False", "Power", "Some draw is clear", "The same, by a plain paired t"],
         {
-            _case(shape, draws): [false, lopsided(shape, draws, 300, gap=1.5)[0], *clear]
+            _case(shape, draws): [false, lopsided(shape, draws, count // 5, gap=1.5)[0], *clear]
             for shape in ("skewed", "collapsing")
-            for draws, count in studies.items()
+            for draws, count in counts.items()
             for false, *clear in [lopsided(shape, draws, count)]
         },
     )

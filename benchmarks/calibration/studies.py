@@ -1,6 +1,6 @@
 """Many studies as the metrics of one table, so that one analysis judges them all."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -72,11 +72,9 @@ def settled(make: Make, studies: int, design: Design | None = None) -> float:
     return sum(map(len, found)) / studies
 
 
-def print_table(
-    title: str, header: Iterable[str], rows: Iterable[tuple[str, Iterable[object]]]
-) -> None:
+def print_table(title: str, header: Iterable[str], rows: Mapping[str, Iterable[object]]) -> None:
     header = list(header)
     print(f"\n{title}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
-    for name, cells in rows:
+    for name, cells in rows.items():
         shown = (f"{cell:.1%}" if isinstance(cell, float) else str(cell) for cell in cells)
         print(f"| {name} | {' | '.join(shown)} |", flush=True)

@@ -17,8 +17,9 @@ from seedtui.data.design import Design
 from seedtui.data.scores import Scores
 
 
-def swept(folder: Path, table: Path, *options: str) -> Scores:
-    arguments = ["run", "table", str(table), "--plain", "--out", str(folder), *options]
+def swept(folder: Path, *words: str | Path) -> Scores:
+    """Of `seedtui run` and these words."""
+    arguments = ["run", *map(str, words), "--plain", "--out", str(folder)]
     CliRunner().invoke(command, arguments, catch_exceptions=False)
     return seedtui.load(folder)
 
@@ -41,9 +42,13 @@ def fresh_tables(shifted_rows: int, studies: int, *, is_shifted: bool) -> dict[s
         with tempfile.TemporaryDirectory() as scratch:
             table = Path(scratch, "table.csv")
             patients(rng, shifted_rows, is_shifted=is_shifted).to_csv(table, index=False)
-            scores = swept(Path(scratch, "run"), table, "--target", "outcome", "--shift", "site=B")
+            scores = swept(
+                Path(scratch, "run"), "table", table, "--target", "outcome", "--shift", "site=B"
+            )
             for finding in analyse(scores).findings:
-                count[finding.kind] += finding.is_settled and finding.metrics[1] == "shifted"
+                count[finding.kind] += (
+                    finding.alone().is_settled and finding.metrics[1] == "shifted"
+                )
     return {kind: count[kind] / studies for kind in ("gap", "spread_ratio")}
 
 
@@ -72,32 +77,24 @@ def as_array(scores: Scores, metrics: Sequence[str]) -> np.ndarray:
 def one_network(table: Path, options: Sequence[str], seeds: int, studies: int) -> list[float]:
     """With no allowance for the rows, which can only make a verdict rarer."""
     with tempfile.TemporaryDirectory() as scratch:
-        scores = swept(Path(scratch, "run"), table, *options, "--seeds", str(seeds))
+        scores = swept(Path(scratch, "run"), "table", table, *options, "--seeds", str(seeds))
     return against_itself(as_array(scores, ["held_out", "shifted"]), 20, studies)
 
 
-def main() -> None:
+def main(studies: int) -> None:
     print_table(
         "Whole sweeps of `run table`: false verdicts, and then power",
         ["Shifted rows", "`gap`", "`spread_ratio`"],
         {
             str(rows): [f"{false[kind]:.1%}, {power[kind]:.0%}" for kind in false]
             for rows in (40, 400)
-            for false in [fresh_tables(rows, 300, is_shifted=False)]
-            for power in [fresh_tables(rows, 50, is_shifted=True)]
+            for false in [fresh_tables(rows, studies // 10, is_shifted=False)]
+            for power in [fresh_tables(rows, studies // 50, is_shifted=True)]
         },
     )
 
 
-def print_real(results: Path | None, table: Sequence[str]) -> None:
-    rows = {}
-    if results:
-        scores = seedtui.load(results)
-        varying = [it.name for it in scores.roles.metrics if scores.table[it.name].nunique() > 1]
-        for seeds in (3, 5, 10, 20):
-            name = f"{results.name}, {len(varying)} metrics, {seeds} seeds a side"
-            rows[name] = against_itself(as_array(scores, varying), seeds, 3_000)
-    if table:
-        name = f"One network on {Path(table[0]).name}, 5 draws × 20 seeds a side"
-        rows[name] = one_network(Path(table[0]), table[1:], 400, 3_000)
-    print_table("Real scores against themselves", ["Scores", "False", "Power"], rows)
+def print_real(table: Sequence[str], studies: int) -> None:
+    name = f"One network on {Path(table[0]).name}, 5 draws × 20 seeds a side"
+    rates = one_network(Path(table[0]), table[1:], 200, studies)
+    print_table("One network against itself", ["Scores", "False", "Power"], {name: rates})

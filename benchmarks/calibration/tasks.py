@@ -68,10 +68,11 @@ def coverage(
     return {name: covered[name] / studies for name in FIGURES}
 
 
-def main() -> None:
-    rows = {f"{runs} runs": coverage(runs, 1_500) for runs in (3, 5, 10)}
-    rows["5 runs, each one checkpoint on all tasks"] = coverage(5, 1_000, shared=0.5)
-    like = coverage(5, 1_000, on_like_tasks=True)
+def main(studies: int) -> None:
+    studies //= 2
+    rows = {f"{runs} runs": coverage(runs, studies) for runs in (3, 5, 10)}
+    rows["5 runs, each one checkpoint on all tasks"] = coverage(5, studies, shared=0.5)
+    like = coverage(5, studies, on_like_tasks=True)
     rows["5 runs, on tasks like these"] = like | {"median": "", "probability": ""}
     print_table(
         f"Coverage over {TASKS} tasks",

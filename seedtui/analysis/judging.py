@@ -193,12 +193,13 @@ class Judge:
         clear, ignores_items = enough & (self._measured.p <= levels), set()
         # Reading predictions is slow, so the items are counted only where a verdict hangs on it.
         for column in range(0 if self._by_seed else len(clear)):
-            if _are_opposed(self._signs[column, clear[column]]):
-                draws = np.flatnonzero(clear[column])
-                p = self._p_with_items(column, draws)
-                clear[column, draws[p > levels[column]]] = False
-                if not _are_opposed(self._signs[column, draws[p <= levels[column]]]):
-                    ignores_items.add(column)
+            signs, level = self._signs[column], levels[column]
+            if not _are_opposed(signs[draws := np.flatnonzero(clear[column])]):
+                continue
+            p = self._p_with_items(column, draws)
+            clear[column, draws[p > level]] = False
+            if _are_opposed(signs[clear[column]]) and not _are_opposed(signs[draws[p <= level]]):
+                ignores_items.add(column)
         return clear, ignores_items
 
     def _p_with_items(self, column: int, draws: Integers) -> Floats:

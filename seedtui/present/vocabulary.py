@@ -53,7 +53,7 @@ def _gap(finding: Finding) -> Words:
         below, above = "lower", "higher"
     sides = f"on {shifted.words} than on {held_out.words}"
     return Words(
-        title=f"Is {shifted.words} {above if finding.evidence.side < 0 else below} than "
+        title=f"Is {shifted.words} {above if _is_settled_below(finding) else below} than "
         f"{held_out.words}?",
         axis=f"Gap: {held_out.words} − {shifted.words}",
         positive=f"The score is {below} {sides}",
@@ -66,7 +66,7 @@ def _gap(finding: Finding) -> Words:
 
 def _spread_ratio(finding: Finding) -> Words:
     held_out, shifted = (metric.words for metric in finding.subject.metrics)
-    more = "less" if finding.evidence.side < 0 else "more"
+    more = "less" if _is_settled_below(finding) else "more"
     return Words(
         title=f"Does {shifted} vary {more} than {held_out}?",
         axis=f"Ratio of spreads: {shifted} / {held_out}",
@@ -82,6 +82,10 @@ def _spread_ratio(finding: Finding) -> Words:
         ),
         unbounded="only the shifted score varies",
     )
+
+
+def _is_settled_below(finding: Finding) -> bool:
+    return finding.is_settled and finding.evidence.side < 0
 
 
 def _correlation(finding: Finding) -> Words:

@@ -103,7 +103,7 @@ def no_shift(tmp_path_factory):
     folder = tmp_path_factory.mktemp("no_shift")
     table = folder / "table.csv"
     sweeps.patients(np.random.default_rng(1), 40, is_shifted=False).to_csv(table, index=False)
-    return sweeps.swept(folder / "run", table, "--target", "outcome", "--shift", "site=B")
+    return sweeps.swept(folder / "run", "table", table, "--target", "outcome", "--shift", "site=B")
 
 
 def test_the_same_forty_rows_in_every_draw_give_a_binomial_interval(no_shift):
