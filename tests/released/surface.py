@@ -5,13 +5,14 @@ import json
 from pathlib import Path
 
 import click
+from click.testing import CliRunner
 
 import seedtui
 from seedtui.cli.main import seedtui as root_command
 
 ROOT = Path(__file__).parents[2]
-RESULTS = ("thornbury", "umap-chembl", ROOT / "examples/results.csv")
-FRAMES = ("trials", "summaries", "over_draws", "findings", "effects")
+RESULTS = ("thornbury", "umap-chembl", ROOT / "examples/results.csv", ROOT / "examples/games.csv")
+FRAMES = ("trials", "summaries", "over_draws", "findings", "effects", "aggregates")
 OF_SCORES = ("table", "notes", "models", "draws", "seeds", "title")
 
 
@@ -59,7 +60,8 @@ def fields(value, path):
 
 
 def outputs(results):
-    report, title = seedtui.analyse(results, pinned=1), Path(results).name
+    scales = {"normalise": ROOT / "examples/games_scales.csv"} if results == RESULTS[-1] else {}
+    report, title = seedtui.analyse(seedtui.load(results, **scales), pinned=1), Path(results).name
     yield from (f"Scores.{name}" for name in OF_SCORES if hasattr(report.scores, name))
     yield from fields(json.loads(report.render("json")), "JSON")
     header = report.render("csv").partition("\n")[0].split(",")
@@ -68,8 +70,17 @@ def outputs(results):
         yield from (f"{title}: {frame}[{name}]" for name in getattr(report, frame))
 
 
+def checked():
+    """The JSON of a claim and of the gate."""
+    gate = "--baseline", "small, lr=0.001", "--margin", "0.01"
+    for arguments in ("thornbury", "--claim", "mean(held_out) = 0.949"), (str(RESULTS[2]), *gate):
+        printed = CliRunner().invoke(root_command, ["check", *arguments, "--format", "json"])
+        yield from fields(json.loads(printed.stdout), "check JSON")
+
+
 def surface():
-    return {*flags(), *python_names(), *(line for it in RESULTS for line in outputs(it))}
+    reports = (line for it in RESULTS for line in outputs(it))
+    return {*flags(), *python_names(), *reports, *checked()}
 
 
 if __name__ == "__main__":
