@@ -75,7 +75,7 @@ def write_results(path: Path, draws: int, seeds: int) -> None:
 
 
 def selected_rows(text: str) -> list[str]:
-    return [line[:40] for line in text.splitlines() if line.startswith("▸")]
+    return re.findall("▸.{0,30}", text)
 
 
 def arrows(text: str) -> list[int]:
@@ -99,18 +99,15 @@ def key_times(path: Path, *, has_draws: bool) -> dict[str, float]:
     """Taken as soon as the numbers are there, so while the intervals are still being computed."""
     with Terminal([*SEEDTUI, "view", str(path)], size=SIZE) as terminal:
         terminal.wait_for(" Seeds")
-        terminal.type("2\r")
-        terminal.wait_for(lambda text: " effect " in text and "enter this" in text)
-        terminal.type("g")
-        times = {"forest": milliseconds(terminal, "jk", selected_rows)}
-        terminal.type("3g")
-        terminal.wait_for("Strip plots")
+        terminal.wait_for(" effect ")
+        times = {"next finding": milliseconds(terminal, "jk", selected_rows)}
+        terminal.type("\rg" if has_draws else "/worse\r\r")
+        terminal.wait_for(lambda text: "esc back" in text and "average" in text)
+        times["second list"] = milliseconds(terminal, "jk", selected_rows)
+        times["sort it"] = milliseconds(terminal, "s", arrows)
+        terminal.type("\rg")
         times["next seed"] = milliseconds(terminal, "j", selected_rows)
         times["sort seeds"] = milliseconds(terminal, "s", arrows)
-        if has_draws:
-            times["next draw"] = milliseconds(terminal, "][", selected_rows)
-            terminal.type("S\x1b[Zll")
-            times["sort draws"] = milliseconds(terminal, "s", arrows)
         return times
 
 

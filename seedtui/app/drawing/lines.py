@@ -136,13 +136,10 @@ class Canvas:
                 if 0 <= column < self.width:
                     self._rows[y][column] = character, style
 
-    def ruled(self, x: int, style: Style) -> "Canvas":
-        """A copy with a line down one column."""
-        ruled = Canvas(self.width, 0)
-        ruled.height, ruled._rows = self.height, [row.copy() for row in self._rows]
-        for y in range(self.height):
-            ruled.put(x, y, "│", style)
-        return ruled
+    def copy(self) -> "Canvas":
+        copied = Canvas(self.width, 0)
+        copied.height, copied._rows = self.height, [row.copy() for row in self._rows]
+        return copied
 
     def lines(self) -> list[Line]:
         return [

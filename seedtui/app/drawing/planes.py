@@ -1,7 +1,9 @@
 """Charts with two axes: scatters, the map of a split, and lines with bands."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 from itertools import cycle
 
@@ -9,6 +11,7 @@ import numpy as np
 from rich.style import Style
 
 from seedtui.analysis.groups import Flags, Floats, Integers
+from seedtui.analysis.verdicts import Interval
 from seedtui.app.drawing.axis import Axis
 from seedtui.app.drawing.lines import Canvas, Line, cells_in, fit, ink, kept_apart, wrap
 from seedtui.app.drawing.piles import PINNED, SELECTED
@@ -31,29 +34,14 @@ _DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 def scatter(chart: Scatter, style: Style, selected: str, width: int, height: int) -> list[Line]:
     """A digit counts the points in one cell. In a crowd, a larger dot means more of them."""
     (points,) = chart.series
-    both = ~(np.isnan(points.xs) | np.isnan(points.ys))
-    if not both.any():
+    if (box := _box(points)) is None:
         return wrap(f"No seed has both {chart.x.label} and {chart.y.label}.", width, FAINT)
     marks = [mark for mark in chart.landmarks if not np.isnan([mark.x, mark.y]).any()]
-    xs, ys = points.xs[both], points.ys[both]
-    frame = Frame(
-        chart,
-        [xs, *(mark.x for mark in marks)],
-        [ys, *(mark.y for mark in marks)],
-        width,
-        min(height - 1, _FEWEST_ROWS + len(xs), width // 3),
-    )
-    counts = frame.count(xs, ys)
-    most, has_digit = counts.max(), counts > 1
-    digits_touch = (has_digit[:, 1:] & has_digit[:, :-1]).any()  # They would read as one number.
-    for y, x in np.argwhere(counts).tolist():
-        if most > _MOST_TO_COUNT:
-            glyph = _SHADES[min(int(np.log(counts[y, x]) / np.log(most) * 3), 2)]
-        elif digits_touch:
-            glyph = _SHADES[1 + has_digit[y, x]]
-        else:
-            glyph = "●" if counts[y, x] == 1 else str(counts[y, x])
-        frame.canvas.put(x, y, glyph, style)
+    across = replace(chart.x, ends=extent(box[0], [mark.x for mark in marks]))
+    up = replace(chart.y, ends=extent(box[1], [mark.y for mark in marks]))
+    frame, counts = _dotted(points, across, up, style, width, height)
+    frame, counts = copy(frame), counts.copy()
+    frame.canvas = frame.canvas.copy()
     for mark in sorted(marks, key=lambda mark: mark.label == selected):
         x, y = frame.cell(mark.x, mark.y)
         frame.canvas.put(x, y, SELECTED if mark.label == selected else PINNED, STRONG)
@@ -65,6 +53,36 @@ def scatter(chart: Scatter, style: Style, selected: str, width: int, height: int
                 frame.canvas.put(start, y, label, STRONG)
                 break
     return _labelled(chart, frame, width)
+
+
+@lru_cache(maxsize=2)
+def _box(points: Points) -> tuple[Interval, Interval] | None:
+    both = ~(np.isnan(points.xs) | np.isnan(points.ys))
+    across, up = extent(points.xs[both]), extent(points.ys[both])
+    return (across, up) if across and up else None
+
+
+@lru_cache(maxsize=2)
+def _dotted(
+    points: Points, x: Dimension, y: Dimension, style: Style, width: int, height: int
+) -> tuple["Frame", Integers]:
+    """The points alone, which stay as they are while the selection moves among them."""
+    both = ~(np.isnan(points.xs) | np.isnan(points.ys))
+    rows = min(height - 1, _FEWEST_ROWS + int(both.sum()), width // 3)
+    frame = Frame(Scatter(x, y, []), [], [], width, rows)
+    counts = frame.count(points.xs[both], points.ys[both])
+    most, has_digit = counts.max(), counts > 1
+    digits_touch = (has_digit[:, 1:] & has_digit[:, :-1]).any()  # They would read as one number.
+    for row, column in np.argwhere(counts).tolist():
+        count = counts[row, column]
+        if most > _MOST_TO_COUNT:
+            glyph = _SHADES[min(int(math.log(count, most) * 3), 2)]
+        elif digits_touch:
+            glyph = _SHADES[1 + (count > 1)]
+        else:
+            glyph = "●" if count == 1 else str(count)
+        frame.canvas.put(column, row, glyph, style)
+    return frame, counts
 
 
 def split_map(chart: Scatter, width: int, height: int) -> list[Line]:
@@ -86,7 +104,9 @@ def traces(chart: Traces, cursor: float | None, width: int, height: int) -> list
         return wrap("There is no curve to draw.", width, FAINT)
     frame = copy(traced(chart, width, height))
     if cursor is not None:
-        frame.canvas = frame.canvas.ruled(frame.across.cell(cursor), STRONG)
+        frame.canvas = frame.canvas.copy()
+        for y in range(frame.canvas.height):
+            frame.canvas.put(frame.across.cell(cursor), y, "│", STRONG)
     return frame.lines()
 
 

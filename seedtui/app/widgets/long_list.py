@@ -1,6 +1,7 @@
 """A list of any length with a cursor. It writes only the rows in view."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -185,8 +186,13 @@ class LongList(Pane):
             why = self.complaint or ("Nothing matches." if len(self.listing.keys) else "")
             words = wrap(why or self.listing.when_empty, width - _MARGINS, FAINT)
             return [head[0], *([ink("  "), *line] for line in words)]
-        body = [self._line(self.listing, int(self.rows[at]), at == self._cursor) for at in places]
-        totals = [self._line(foot, row, False) for row in range(len(foot.keys))]
+        shown, lit = tuple(self._shown.items()), CURSOR if self.is_active else STRONG
+        body = [
+            _line(self.listing, shown, int(self.rows[at]), lit if at == self._cursor else None)
+            for at in places
+        ]
+        of_foot = tuple((foot.field(field.name), width) for field, width in shown)
+        totals = [_line(foot, of_foot, row, None) for row in range(len(foot.keys))]
         return [*head[: self._head], *self.with_scrollbar(body, width), *totals]
 
     def _aside(self, hidden_columns: int) -> str:
@@ -206,23 +212,6 @@ class LongList(Pane):
             arrow = ("↓" if self.sort and self.sort.descending else "↑") if is_sorted else ""
             style = _UNDERLINED if column is current and self.is_active else FAINT
             line += [*heading(column, width, arrow, style), ink(" " * GAP)]
-        return line[:-1]
-
-    def _line(self, listing: Listing, row: int, is_selected: bool) -> Line:
-        is_faint = listing.unused is not None and listing.unused[row]
-        is_lit = is_selected and self.is_active
-        style = CURSOR if is_lit else STRONG if is_selected else FAINT if is_faint else None
-        line = [ink("▸ " if is_selected else "  ", CURSOR if is_lit else ACCENT)]
-        for shown, width in self._shown.items():
-            column = shown if listing is self.listing else listing.field(shown.name)
-            parts = [*cell(column, row, width), ink(" " * GAP)]
-            if style and not (is_selected and isinstance(shown, Whiskers)):
-                own = not (is_lit or style is FAINT)
-                parts = [
-                    Segment(text, (was or PLAIN) + style if own else style)
-                    for text, was, _ in parts
-                ]
-            line += parts
         return line[:-1]
 
     def _widths(self, width: int) -> dict[Field, int]:
@@ -264,3 +253,21 @@ class LongList(Pane):
         self.redraw()
         if self.key is not None and self.key != had:
             self._moved(self.key)
+
+
+@lru_cache(maxsize=256)
+def _line(
+    listing: Listing, columns: tuple[tuple[Field | None, int], ...], row: int, lit: Style | None
+) -> Line:
+    """`lit` is the style of the selected row. A key changes few rows, so the rest are kept."""
+    style = lit or (FAINT if listing.unused is not None and listing.unused[row] else None)
+    line = [ink("▸ " if lit else "  ", CURSOR if lit is CURSOR else ACCENT)]
+    for field, width in columns:
+        parts = [*cell(field, row, width), ink(" " * GAP)]
+        if style and not (lit and isinstance(field, Whiskers)):
+            parts = [
+                Segment(text, (was or PLAIN) + style if style is STRONG else style)
+                for text, was, _ in parts
+            ]
+        line += parts
+    return line[:-1]

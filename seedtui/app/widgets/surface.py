@@ -15,6 +15,8 @@ class Surface(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._strips: list[Strip] = []
+        self._lines: list[Line] = []
+        """What the strips were made of."""
         self._drawn_at: Size | None = None
         self._measured: tuple[int, int] | None = None
 
@@ -33,10 +35,11 @@ class Surface(Widget):
             self._drawn_at = None
             self.refresh()
             return
-        before, self._strips = self._strips, self._strips_now()
-        for y, (old, new) in enumerate(zip(before, self._strips, strict=True)):
-            if list(old) != list(new):
-                self.refresh(Region(0, y, self.size.width, 1))
+        before, self._lines, width = self._lines, self._lines_now(), self.size.width
+        for y, (old, new) in enumerate(zip(before, self._lines, strict=True)):
+            if old != new:
+                self._strips[y] = Strip(fit(new, width), width)
+                self.refresh(Region(0, y, width, 1))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._measured = width, self.height_at(width)
@@ -44,10 +47,10 @@ class Surface(Widget):
 
     def render_line(self, y: int) -> Strip:
         if self._drawn_at != self.size:
-            self._strips, self._drawn_at = self._strips_now(), self.size
+            self._lines, self._drawn_at, width = self._lines_now(), self.size, self.size.width
+            self._strips = [Strip(fit(line, width), width) for line in self._lines]
         return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width)
 
-    def _strips_now(self) -> list[Strip]:
+    def _lines_now(self) -> list[Line]:
         width, height = self.size
-        lines = [*self.draw(width, height), *[[]] * height][:height]
-        return [Strip(fit(line, width), width) for line in lines]
+        return [*self.draw(width, height), *[[]] * height][:height]

@@ -24,7 +24,8 @@ def _shortcut_option(name: str, default: float, whose: str) -> Callable[[F], F]:
 @click.command(
     cls=GroupedCommand,
     groups={
-        "The patients": "--training-size --held-out-size --shifted-size --shortcut --shifted-shortcut",
+        "The patients": "--training-size --held-out-size --shifted-size --shortcut "
+        "--shifted-shortcut",
         **SWEEPING,
     },
 )

@@ -86,10 +86,15 @@ def seeds_scatter(scene: Scene, across: str, up: str, *, of_all_draws: bool = Fa
     return Scatter(
         Dimension(scene.words(across)),
         Dimension(scene.words(up)),
-        [Points("", scene.snapshot.used(across, rows), scene.snapshot.used(up, rows))],
+        [_points(scene.snapshot, across, up, rows.start, rows.stop)],
         [Landmark(seed_name(s), scene.value(across, s), scene.value(up, s)) for s in seeds],
         scene.who if of_all_draws else scene.place,
     )
+
+
+@lru_cache(maxsize=2)
+def _points(snapshot: Snapshot, across: str, up: str, start: int, stop: int) -> Points:
+    return Points("", *(snapshot.used(name, slice(start, stop)) for name in (across, up)))
 
 
 def model_strips(scene: Scene) -> Strips:
