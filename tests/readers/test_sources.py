@@ -123,7 +123,7 @@ PAGE = "Words.\n" + "".join(
 def test_tables_under_headings(opened):
     expected = {"p/1": 1.0, "p/2": 2.0, "q/1": 1.1, "q/2": 2.1}
     scores = opened(PAGE + "# Setup\n| key | what |\n|---|---|\n| a | b |\n", "README.md")
-    assert (values(scores, "rmse"), scores.tasks) == (expected, ["p", "q"])
+    assert (values(scores, "rmse"), scores.reading["section"]) == (expected, "model")
     text = "Env: p\nstep\tSeed 1\tSeed 2\n1\t0\t0\n2\t1.0\t2.0\nEnv: q\nstep\tSeed 1\tSeed 2\n"
     assert values(opened(text + "1\t0\t0\n2\t1.1\t2.1\n", "r.txt")) == expected
 

@@ -281,7 +281,7 @@ def _other_metrics(view: View, table: _Format) -> list[Block]:
     shown = 1 if len(view.tasks) > 1 else 10 if len(view.models) == 1 else table.columns
     if not (view.metrics[shown:] and _is_imported(view.analysis)):
         return []
-    return [Paragraph(f"Also scored (--metric NAME): {listed(view.metrics[shown:], 6)}.", "quiet")]
+    return [Paragraph(f"Also scored (--metric NAME): {listed(view.metrics[shown:], 10)}.", "quiet")]
 
 
 def _footer(view: View, hidden_cautions: int) -> Hint:
