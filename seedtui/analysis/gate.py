@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from seedtui.analysis import printed
+from seedtui.analysis import printed, typical
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.result import Analysis
@@ -45,6 +45,8 @@ class Decision:
     """How many fewer trials are listed for this model than the baseline finished."""
     unseen_rate: float | None = None
     """A pass is of the typical seed. A collapse this rare could have missed all n of them."""
+    only_in_mean: bool = False
+    """The mean would have passed, but too few seeds are within the margin."""
     unequal_steps: bool = False
     """It would have passed, but the models were not trained for equally long."""
 
@@ -102,10 +104,30 @@ class _Trials:
         elif (
             finding := self._findings.get((new, old, blank.metric))
         ) and finding.estimate is not None:
-            yield self._on_finding(replace(blank, change=finding.estimate), finding)
+            decision = self._on_finding(replace(blank, change=finding.estimate), finding)
+            is_of_seeds = decision.result == "pass" and decision.unseen_rate
+            if is_of_seeds and not self._is_typically_within(ours, theirs, finding):
+                decision = replace(decision, result="cannot_tell", only_in_mean=True)
+            yield decision
         else:
             n = min(len(has), len(wanted))
             yield replace(blank, n=n, more=FEWEST_TO_SETTLE - n if n < FEWEST_TO_SETTLE else None)
+
+    def _is_typically_within(
+        self, ours: pd.DataFrame, theirs: pd.DataFrame, found: Finding
+    ) -> bool:
+        """A baseline that collapsed has a low mean, which a worse model can beat. So the order of
+        the seeds must agree: by ranks, or where they are paired by signs."""
+        better, (metric,) = found.subject.better, found.metrics
+        new, old = (better * it.set_index(SEED)[metric].dropna() for it in (ours, theirs))
+        new += self._margin
+        if min(len(new), len(old)) < typical.FEWEST_SEEDS:
+            return True
+        ranks = typical.by_ranks(new.to_numpy(), old.to_numpy(), may_trade_off=False)
+        p = ranks.p if ranks.side > 0 else 1.0
+        if found.comparison and found.comparison.paired:
+            p = min(p, typical.sign_p(int((new - old > 0).sum()), int((new - old < 0).sum())))
+        return p / 2 < ALPHA
 
     def _on_finding(self, blank: Decision, finding: Finding) -> Decision:
         blank = replace(blank, unit=finding.across, n=units_of(finding))

@@ -38,7 +38,7 @@ def on_typical_seed(evidence: Evidence, ranks: Test) -> Test:
     if p_of_mean is None:
         return ranks
     wins, losses = evidence.count(side_of_mean), evidence.count(-side_of_mean)
-    if wins > losses and (p_of_pairs := max(p_of_mean, _mid_p(wins, losses))) < p:
+    if wins > losses and (p_of_pairs := max(p_of_mean, sign_p(wins, losses))) < p:
         p, side = p_of_pairs, side_of_mean
     # Five seeds' order gives no p under 0.025, which would not survive any adjustment. Once
     # the order has spoken, the size of the lead may say how strongly.
@@ -52,13 +52,13 @@ def no_scatter_p(n: int, m: int) -> float:
     return 2 * (n / (n + m)) ** n * (m / (n + m)) ** m
 
 
+def sign_p(wins: int, losses: int) -> float:
+    """Twice the chance of so many wins or more, with the outcome seen counting half (mid-p)."""
+    at_most = special.bdtr(losses, wins + losses, 0.5)
+    return float(at_most + (special.bdtr(losses - 1, wins + losses, 0.5) if losses else 0))
+
+
 def _share_below(scores: Floats, others: Floats) -> Floats:
     in_order, slack = np.sort(others), ROUNDING * np.abs(scores)
     below = in_order.searchsorted(scores - slack) + in_order.searchsorted(scores + slack, "right")
     return below / (2 * len(others))
-
-
-def _mid_p(wins: int, losses: int) -> float:
-    """Of the two-sided sign test, with the outcome seen counting half."""
-    at_most = special.bdtr(losses, wins + losses, 0.5)
-    return float(at_most + (special.bdtr(losses - 1, wins + losses, 0.5) if losses else 0))

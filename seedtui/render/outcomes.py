@@ -167,6 +167,8 @@ class Checked:
     def _what_would_tell(self, alike: Sequence[Decision]) -> str:
         if any(decision.unequal_steps for decision in alike):
             return "They were not trained for equally long: say with --at where to compare them."
+        if any(decision.only_in_mean for decision in alike):
+            return "The mean is within it, but too few of the seeds are."
         if any(decision.n == 0 for decision in alike):
             if self.analysis.printed:
                 return "That takes a spread and a number of seeds for both."
@@ -174,7 +176,7 @@ class Checked:
         if None in (counts := [decision.more for decision in alike]):
             return f"No practical number of {alike[0].unit} would tell."
         more = counted(max(filter(None, counts)), f"more {alike[0].unit.removesuffix('s')}")
-        return f"About {more} of each would tell: fix their number first."
+        return f"About {more} of each would tell: choose how many before you run them."
 
     def _place(self, decision: Decision) -> str:
         return f"{decision.task} {self.analysis.words(decision.metric)}".strip()

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.calibration import designs, shapes, sweeps, tasks
+import seedtui
+from benchmarks.calibration import designs, pages, shapes, sweeps, tasks
 
 
 def most(rate, studies):
@@ -22,7 +23,7 @@ def test_seeds_that_keep_their_luck_are_seldom_a_finding(r, draws):
     assert designs.recurring_seeds(r, draws, 100, is_real=True)["difference"] >= 0.85
 
 
-@pytest.mark.parametrize("name", [name for name in designs.CASES if "no test share" not in name])
+@pytest.mark.parametrize("name", designs.CASES)
 def test_equal_models_are_seldom_told_apart_and_unequal_ones_are(name):
     false, power = designs.CASES[name]
     studies = 60 if "Ten" in name or "shifted" in name else 200
@@ -30,8 +31,32 @@ def test_equal_models_are_seldom_told_apart_and_unequal_ones_are(name):
     assert power(studies=30) > (0.85 if "8 draws" in name else 0.2)
 
 
-def test_resplits_mislead_without_their_correction():
-    assert designs.resplits(30, 1, 1, 100, share=None) > 0.3
+@pytest.mark.parametrize("name", pages.CASES)
+def test_the_page_of_equal_models_seldom_claims_anything(name):
+    assert pages.CASES[name].false(studies=12) <= 2 / 12
+
+
+def test_a_clear_leader_among_seven_is_named():
+    assert pages.CASES["7 models × 5 seeds"].power(studies=12) >= 0.75
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "2 models × 10 seeds",
+        "3 models × 8 tasks × 5 seeds",
+        "One model, 5 draws × 20 collapsing seeds",
+    ],
+)
+def test_a_page_that_claims_something_is_counted(name):
+    page = seedtui.analyse(pages.CASES[name].study(np.random.default_rng(0), 9), interval="t")
+    assert pages.claims_anything(str(page))
+
+
+def test_a_table_that_marks_a_model_behind_is_counted():
+    table = "  a  0.90 ± 0.01 *\n  b  0.89 ± 0.01 †\n{}  * best mean. † cannot be told from it."
+    assert not pages.claims_anything(table.format(""))
+    assert pages.claims_anything(table.format("  c  0.50 ± 0.01\n"))
 
 
 def test_forty_random_rows_are_no_shift():
