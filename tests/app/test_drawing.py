@@ -53,7 +53,7 @@ def test_a_pile_and_a_scatter_account_for_every_value(values):
     (canvas,) = piles([counts], [PLAIN], 9)
     assert counted_in(text_of(canvas.lines())) == len(values)
     lines = text_of(scatter(values, values[::-1], 50, 16))
-    plot = [re.split("[│┤]", line)[1] for line in lines[1:-3]]
+    plot = [re.split("[│┤]", line)[1] for line in lines[:-3]]
     assert counted_in(plot) == len(values) or "•" in "".join(plot)
     assert not any(re.search(r"\d\d", line) for line in plot)
 
