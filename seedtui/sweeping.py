@@ -92,15 +92,15 @@ def sweep(  # type: ignore[misc]
     if executor is not None and scheduler is not None:
         raise SeedtuiError("Give an executor or a scheduler, not both.")
     settings = {
-        name: list(dict.fromkeys(map(spelling, _several(values))))
+        name: list(dict.fromkeys(map(spelling, as_list(values))))
         for name, values in (params or {}).items()
     }
     grid = Grid.crossing(
         parse_ids(draws, first=1, what="draws"),
         parse_ids(seeds, first=0, what="seeds"),
-        _several(() if models is None else models),
+        as_list(() if models is None else models),
         settings,
-        _several(() if tasks is None else tasks),
+        as_list(() if tasks is None else tasks),
     )
     pipeline = FunctionPipeline.of(fn, grid)
     plan = plan_for(grid, until_settled, baseline, margin, metric)
@@ -130,7 +130,7 @@ def run_and_report(
     return analyse(running.read())
 
 
-def _several(values: Any) -> list[Any]:
+def as_list(values: Any) -> list[Any]:
     return (
         list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
     )

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import fields, replace
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import pandas as pd
 
@@ -27,20 +27,19 @@ from seedtui.pipelines.learning.request import (
 )
 from seedtui.pipelines.learning.resplit import CvPipeline, UmapPipeline
 from seedtui.pipelines.learning.splitters.borrowed import Lender
-from seedtui.pipelines.learning.splitters.cutting import Cutting, usual_metric
+from seedtui.pipelines.learning.splitters.cluster import Cutting, usual_metric
 from seedtui.pipelines.learning.splitters.folds import Folding, SplitKind, words_for
 from seedtui.pipelines.learning.splitters.shifts import Shift
 from seedtui.pipelines.learning.table import TablePipeline
 from seedtui.pipelines.learning.targets import Censored, TargetKind
 from seedtui.pipelines.learning.tasks import Tasks
 from seedtui.pipelines.network import Vary
+from seedtui.reporting import Report
 from seedtui.runner import SweepOptions
 from seedtui.store import is_run, read_run, run_named
 from seedtui.store.manifest import Manifest, read_manifest
+from seedtui.sweeping import as_list, run_and_report
 from seedtui.wording import all_quoted, spelled
-
-if TYPE_CHECKING:
-    from seedtui.reporting import Report
 
 _SEEDS = {"table": 20, "cv": 5, "umap": 30}
 _PINNED = 42
@@ -78,7 +77,7 @@ def sweep_table(
     retry_failed: bool = False,
     accept_changes: bool = False,
     **options: Any,
-) -> "Report":
+) -> Report:
     """Train and score estimators on a table over seeds, store the run, and report on it.
 
     With `shift` or `shifted_data` this is `seedtui run table`, and otherwise `seedtui run cv`.
@@ -98,8 +97,6 @@ def sweep_table(
     Raises:
         SeedtuiError: The request is not valid, or no trial finished.
     """
-    from seedtui.sweeping import run_and_report
-
     if not isinstance(frame, pd.DataFrame):
         raise SeedtuiError("sweep_table takes a DataFrame. Read the file first, as with pandas.")
     options = {name: it for name, it in options.items() if it is not None} | {"target": target}
@@ -108,7 +105,7 @@ def sweep_table(
     )
     command = "table" if {"shift", "shifted_data"} & {*options, *(lent or ())} else "cv"
     estimators = dict(models) if isinstance(models, Mapping) else {}
-    names = list(estimators) or _several(models)
+    names = list(estimators) or as_list(models)
     if not all(isinstance(it, str) and it.strip() and it.isprintable() for it in names):
         raise SeedtuiError('Give each estimator a name, as in models={"forest": estimator}.')
     options = _checked(command, options)
@@ -130,18 +127,11 @@ def planned(
 ) -> tuple[Pipeline, Grid]:
     """The sweep of `run table`, `run cv` or `run umap`, from its options by name."""
     stored = read_manifest(out) if out and is_run(out) else None
-    given = {
-        name: it
-        for name, it in options.items()
-        if it is not None and not (isinstance(it, tuple) and not it)
-    }
     # A run that grows keeps the defaults that it began with.
-    begun = {
-        name: it
-        for name, it in (stored.settings if stored else {}).items()
-        if name in ("recipe", "engine", "clip")
-    }
-    given = {"engine": usual_engine(given.get("as_given", False)), **begun, **given}
+    begun = stored.settings if stored else {}
+    given: dict[str, Any] = {"engine": usual_engine(options.get("as_given", False))}
+    given |= {name: begun[name] for name in ("recipe", "engine", "clip") if name in begun}
+    given |= {name: it for name, it in options.items() if not isinstance(it, tuple | None) or it}
     pinned = (given.get("pinned", _PINNED),) if command == "umap" else ()
     grid = Grid(
         given.get("draws", (1,)), given.get("seeds", tuple(range(_SEEDS[command]))), pinned=pinned
@@ -153,26 +143,9 @@ def planned(
         grid = replace(grid, **{axis: getattr(manifest.grid, axis) for axis in axes})
         lender, theirs = Lender(read_run(folder), grid), dict(manifest.settings)
 
-    targets = _targets(table, given.get("target", ()))
-    splits = _splits(given, theirs) if command == "cv" else [""]
-    parts: dict[str, Supervised] = {}
-    for dealt_once in None, True:
-        for target, split in product(targets, splits):
-            others = [it for it in targets if it and it != target]
-            own = given | {
-                "target": target,
-                "split": split,
-                "drop": (*given.get("drop", ()), *others),
-            }
-            if len(splits) > 1:
-                own = _among_others(own, splits) | {"dealt_once": dealt_once}
-            task = [target] * (len(targets) > 1) + [words_for(split)] * (len(splits) > 1)
-            loan = lender and _lending(lender, theirs, target, split)
-            parts[", ".join(map(str, task))] = part = _pipeline(command, table, own, loan, theirs)
-            part.estimators = estimators or {}
-        if len({it.splitter.design.resplit_by for it in parts.values()}) == 1:
-            break
-
+    parts = _tasks(command, table, given, lender, theirs)
+    for part in parts.values():
+        part.estimators = estimators or {}
     if isinstance(part, TablePipeline) and not lender:
         grid = replace(grid, draws=part.draws(given.get("draws")))
     if isinstance(part, CvPipeline) and not lender:
@@ -187,6 +160,34 @@ def planned(
     if stored:
         _check_estimators(stored, part.estimators)
     return part if len(parts) == 1 else Tasks(parts), grid
+
+
+def _tasks(
+    command: str,
+    table: TableSource | None,
+    given: dict[str, Any],
+    lender: Lender | None,
+    theirs: Mapping[str, Any],
+) -> dict[str, Supervised]:
+    """A pipeline for each target and split, by its task's name. A lone one has no name."""
+    targets = _targets(table, given.get("target", ()))
+    splits = _splits(given, theirs) if command == "cv" else [""]
+    parts: dict[str, Supervised] = {}
+    # One run has one design, so if some tasks' folds turn out to be fixed, all must be.
+    for dealt_once in None, True:
+        for target, split in product(targets, splits):
+            drop = [*given.get("drop", ()), *(it for it in targets if it != target)]
+            own = given | {"target": target, "split": split, "drop": drop}
+            if len(splits) > 1:
+                own = _among_others(own, splits) | {"dealt_once": dealt_once}
+            task = [target] * (len(targets) > 1) + [words_for(split)] * (len(splits) > 1)
+            is_other_kind = lender and (command == "table") == bool(lender.run.design.splitter)
+            # The splitter refuses a run of the other kind, in its own words.
+            loan = lender if is_other_kind else lender and _lending(lender, theirs, target, split)
+            parts[", ".join(map(str, task))] = _pipeline(command, table, own, loan, theirs)
+        if len({it.splitter.design.resplit_by for it in parts.values()}) == 1:
+            break
+    return parts
 
 
 def _pipeline(
@@ -226,7 +227,9 @@ def _splits(given: Mapping[str, Any], theirs: Mapping[str, Any]) -> list[str]:
     """Those that were asked for, or else those of the run that lends its own."""
     asked = split_lists(given.get("split", ()), ())
     lent = [own["split"] for own in theirs.get("tasks", {}).values() if "split" in own]
-    kinds = (find(it, get_args(SplitKind), "--split", "split") for it in asked or lent)
+    kinds = [find(it, get_args(SplitKind), "--split", "split") for it in asked or lent]
+    if len(kinds) > 1 and "group" in given and "group" not in kinds:
+        kinds = ["group" if kind == "random" else kind for kind in kinds]
     return list(dict.fromkeys(kinds)) or [""]
 
 
@@ -246,19 +249,22 @@ def _among_others(own: dict[str, Any], splits: Sequence[str]) -> dict[str, Any]:
 
 def _lending(lender: Lender, theirs: Mapping[str, Any], target: str | None, split: str) -> Lender:
     """The same run, on its task that has this target and this kind of split."""
+    found = []
     for task, own in theirs.get("tasks", {NO_ID: {}}).items():
         words = words_for(own["split"]) if "split" in own else lender.run.design.splitter
         is_of_split = not (split and words) or words.startswith(words_for(split).split()[0])
         if is_of_split and str(own.get("target", target)).casefold() == str(target).casefold():
-            return replace(lender, task=task, splitter=words)
-    raise _as_it_is(lender)
+            found.append(replace(lender, task=task, splitter=words))
+    if len(found) != 1:
+        raise _as_it_is(lender)
+    return found[0]
 
 
 def _as_it_is(lender: Lender) -> SeedtuiError:
     what = all_quoted(lender.run.tasks) if any(lender.run.tasks) else lender.run.design.splitter
     return SeedtuiError(
-        f"--splits-from gives that run's {what}, as it is. Name its --target, and leave out "
-        "--split and --folds."
+        f"--splits-from gives that run's {what}, as it is. Use `run cv` with its --target, "
+        "and leave out --split and --folds."
     )
 
 
@@ -293,16 +299,10 @@ def _checked(command: str, options: dict[str, Any]) -> dict[str, Any]:
                 f"{name} must be a whole number from {_COUNTS[name]}, not {value!r}."
             )
         elif name in _LISTS:
-            options[name] = tuple(map(spelled, _several(value)))
+            options[name] = tuple(map(spelled, as_list(value)))
         elif name in ("representation", "group", "id", "smiles", "by"):
-            options[name] = ",".join(map(spelled, _several(value)))
+            options[name] = ",".join(map(spelled, as_list(value)))
         elif name == "draws":
             options[name] = parse_ids(value, first=1, what="draws")
     network = {name: options[name] for name in _OF_NETWORK if name in options}
     return options | {"network": replace(DEFAULT_NETWORK, **network)}
-
-
-def _several(values: Any) -> list[Any]:
-    return (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )

@@ -15,7 +15,7 @@ from seedtui.pipelines.learning.learners import KernelForest
 from seedtui.pipelines.learning.quiet import on_one_core
 from seedtui.pipelines.learning.request import Request
 from seedtui.pipelines.learning.resplit import CvPipeline, UmapPipeline
-from seedtui.pipelines.learning.splitters.cutting import Cutting
+from seedtui.pipelines.learning.splitters.cluster import Cutting
 from seedtui.pipelines.learning.splitters.folds import Folding
 from seedtui.store import read_run
 from seedtui.store.manifest import read_manifest

@@ -25,7 +25,7 @@ from seedtui.errors import SeedtuiError
 from seedtui.pipelines.learning import layout, molecules
 from seedtui.pipelines.learning.request import Request
 from seedtui.pipelines.learning.resplit import UmapPipeline
-from seedtui.pipelines.learning.splitters.cutting import Cutting
+from seedtui.pipelines.learning.splitters.cluster import Cutting
 from seedtui.store import read_run
 from seedtui.store.manifest import read_manifest
 from tests.pipelines.tables import measurements, note_with, saved, sweep

@@ -13,7 +13,7 @@ from seedtui.pipelines.learning.columns import RowLabels
 from seedtui.pipelines.learning.molecules import compute, feature_names, read_molecules
 from seedtui.pipelines.learning.request import Request
 from seedtui.pipelines.learning.resplit import UmapPipeline
-from seedtui.pipelines.learning.splitters.cutting import Cutting
+from seedtui.pipelines.learning.splitters.cluster import Cutting
 from seedtui.store import read_run, sample_runs
 from tests.pipelines.tables import measurements, note_with, saved
 

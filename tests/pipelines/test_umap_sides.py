@@ -18,7 +18,7 @@ from seedtui.data.arrays import FACTS, LEFT_OUT, TEST, TRAIN
 from seedtui.data.design import Design
 from seedtui.data.roles import Metric, Roles
 from seedtui.data.scores import Scores
-from seedtui.pipelines.learning.splitters.cutting import choose_sides, cluster
+from seedtui.pipelines.learning.splitters.cluster import choose_sides, cluster
 from seedtui.pipelines.learning.splitters.sides import objection_to, random_sides
 from seedtui.pipelines.learning.splitters.space import BIT_METRICS, METRICS, Space
 from seedtui.pipelines.learning.umap_library import forgiving_caches

@@ -39,7 +39,7 @@ from seedtui.pipelines.learning.learners import (
 from seedtui.pipelines.learning.molecules import DESCRIPTORS
 from seedtui.pipelines.learning.program import OutsideProgram, ProgramLearner
 from seedtui.pipelines.learning.quiet import on_one_core
-from seedtui.pipelines.learning.splitters.cutting import Cutting
+from seedtui.pipelines.learning.splitters.cluster import Cutting
 from seedtui.pipelines.learning.study import Learner, Splitter, Study
 from seedtui.pipelines.learning.trials import Scorecard, run_trials
 from seedtui.pipelines.network import LANES, NetworkSettings

@@ -29,8 +29,7 @@ from seedtui.pipelines.learning.request import (
     with_molecules_of,
 )
 from seedtui.pipelines.learning.splitters.borrowed import SETTING, Borrowed, BorrowedSplitter
-from seedtui.pipelines.learning.splitters.cluster import ClusterSplitter
-from seedtui.pipelines.learning.splitters.cutting import Cutting
+from seedtui.pipelines.learning.splitters.cluster import ClusterSplitter, Cutting
 from seedtui.pipelines.learning.splitters.folds import DEFAULT_CUTOFF, Folding, FoldSplitter
 from seedtui.pipelines.learning.study import Splitter
 from seedtui.pipelines.learning.trials import Scorecard

@@ -15,7 +15,7 @@ from seedtui.pipelines.base import in_batches
 from seedtui.pipelines.learning.columns import Positions, RowLabels
 from seedtui.pipelines.learning.features import tame
 from seedtui.pipelines.learning.request import from_settings, usual_engine
-from seedtui.pipelines.learning.splitters.cutting import Cutting, Layout
+from seedtui.pipelines.learning.splitters.cluster import Cutting, Layout
 from seedtui.pipelines.learning.splitters.sides import objection_to
 from seedtui.pipelines.learning.splitters.space import Space
 

@@ -127,8 +127,8 @@ class Uses:
     def _wanted(self, offered: Sequence[str]) -> list[str]:
         """A feature set of which --features names nothing stays whole."""
         chosen, dropped = set(self.request.features), set(self.request.drop)
-        all_quoted = [name for name in offered if name in chosen] or offered
-        return [name for name in all_quoted if name not in dropped]
+        named = [name for name in offered if name in chosen] or offered
+        return [name for name in named if name not in dropped]
 
     def _choose(
         self, table: pd.DataFrame, never: list[str], flip: Sequence[str], numbers_only: bool

@@ -39,8 +39,13 @@ from seedtui.pipelines.learning.dataset import Dataset
 from seedtui.pipelines.learning.features import Features, Scaling
 from seedtui.pipelines.learning.quiet import quietly
 from seedtui.pipelines.learning.request import MOST_LABELS
-from seedtui.pipelines.learning.splitters.cluster import LAYING_OUT, space_for_umap
-from seedtui.pipelines.learning.splitters.cutting import Cutting, cluster, usual_metric
+from seedtui.pipelines.learning.splitters.cluster import (
+    LAYING_OUT,
+    Cutting,
+    cluster,
+    space_for_umap,
+    usual_metric,
+)
 from seedtui.pipelines.learning.splitters.sides import (
     FEWEST_ON_A_SIDE,
     Draw,
