@@ -74,9 +74,9 @@ def test_a_line_has_no_gaps(steps, width, slope):
     assert planes.traced(chart, width, 12).path(xs, slope * xs).any(axis=0)[1:-1].all()
 
 
-def test_if_one_row_is_crowded_all_are_bars_on_one_scale():
-    drawn = piles([np.array([40, 0]), np.array([0, 5])], [PLAIN] * 2, 1)
-    assert [text_of(canvas.lines()) for canvas in drawn] == [["█ "], [" ▁"]]
+def test_if_one_row_is_crowded_all_are_bars():
+    drawn = piles([np.array([40, 0]), np.array([1, 2])], [PLAIN] * 2, 2)
+    assert [text_of(canvas.lines()) for canvas in drawn] == [["█ "], ["▄█"]]
 
 
 @given(st.text(st.sampled_from("ab 准\x1b[é"), max_size=30), st.integers(0, 20))

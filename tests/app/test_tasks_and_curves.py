@@ -113,7 +113,7 @@ async def test_a_step_is_typed_or_clicked_and_the_cursor_stands_over_it():
         await user.press("@", *"1e9", "enter")
         await user.see("0 of 10 finished")
         await user.press("G")
-        await user.see("loss as read")
+        await user.see("loss: mean ± SD")
 
 
 async def test_each_seeds_line_is_drawn_on_request():

@@ -132,10 +132,10 @@ async def test_models_are_listed_with_their_comparison_and_their_seeds():
     )
     async with exploring(scores, LARGE) as user:
         assert user.column("first") == [*"BAC"]
-        assert numbers(user.column("parts", 1)) == [1, 2, 3, 2]
+        assert numbers(user.column("parts", 1)) == [3, 2, 1, 2]
         assert numbers(user.column("seeds", 1)) == [6, 4, 2]
         await user.press("G")
-        assert numbers(user.column("parts", 1)[:3]) == [2, 4, 5]
+        assert numbers(user.column("parts", 1)[:3]) == [5, 4, 2]
         assert numbers(user.column("seeds", 1)) == [1, 0, 0]
         await user.press("f")
         assert len(user.rows("first")) == 3 and "Findings" in user.pane("first")[0]

@@ -47,7 +47,7 @@ def widths_in(natural: dict[Field, int], room: int) -> dict[Field, int]:
     for field in reversed(natural):
         if field.spare and excess() > 0:
             del widths[field]
-    for field in sorted(widths, key=widths.__getitem__, reverse=True):
+    for field in sorted(widths, key=lambda it: (getattr(it, "are_names", False), -widths[it])):
         if field.least and (over := excess(in_view=True)) > 0:
             widths[field] = max(widths[field] - over, min(field.least, widths[field]))
     for field in widths:
@@ -104,8 +104,18 @@ def _words(field: Texts, text: str, width: int) -> Line:
         return [ink(f"{part} ", of_sign(("+" in part) - (MINUS in part))) for part in text.split()]
     if field.are_names:
         is_few = len(field.texts) <= _MOST_TO_MEASURE
-        text = kept_apart(tuple(field.texts), width)[text] if is_few else shortened(text, width)
+        text = _cut(field, width)[text] if is_few else shortened(text, width)
     return [ink(text, STYLES[accent])]
+
+
+@lru_cache(maxsize=16)
+def _cut(field: Texts, width: int) -> dict[str, str]:
+    """Questions lose their end, if they can still be told apart. Names lose what they share."""
+    names = tuple(dict.fromkeys(field.texts))
+    starts = {name[: width - 1] for name in names}
+    if len(starts) == len(names) and all(name.endswith("?") for name in names):
+        return {name: name for name in names}
+    return kept_apart(names, width)
 
 
 def _whisker(field: Whiskers, row: int, axis: Axis) -> Line:

@@ -112,6 +112,15 @@ def prose(*paragraphs: Styled) -> Drawing:
     ]
 
 
+def shared_out(needs: Sequence[int], room: int) -> list[int]:
+    """Those that need little get all of it, and the rest share alike."""
+    given = list(needs)
+    for done, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+        given[at] = min(needs[at], room // (len(needs) - done))
+        room -= given[at]
+    return given
+
+
 def from_ansi(text: str) -> Line:
     """A line of the printed page, whose only codes are its own colours."""
     return [ink(part.text, part.style or PLAIN) for part in Text.from_ansi(text).render(_WRAPPER)]

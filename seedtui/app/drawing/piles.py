@@ -9,7 +9,16 @@ from rich.style import Style
 from seedtui.analysis.digits import number
 from seedtui.analysis.groups import Integers
 from seedtui.app.drawing.axis import Axis
-from seedtui.app.drawing.lines import Canvas, Line, cells_in, fit, ink, kept_apart, width_of
+from seedtui.app.drawing.lines import (
+    Canvas,
+    Line,
+    cells_in,
+    fit,
+    ink,
+    kept_apart,
+    shared_out,
+    width_of,
+)
 from seedtui.app.drawing.styles import ACCENT, FAINT, PLAIN, STRONG
 from seedtui.present.browsing.pictures import MetricStrips
 from seedtui.present.browsing.values import extent
@@ -19,7 +28,7 @@ SELECTED, PINNED = "◆", "P"
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_IN_ONE_CELL = 9
-_TALLEST_PILE, _TALLEST_BAR = 6, 3
+_TALLEST_PILE, _TALLEST_BAR = 8, 3
 
 
 def strips(chart: Strips, selected: tuple[str, float], width: int, height: int) -> list[Line]:
@@ -32,7 +41,7 @@ def strips(chart: Strips, selected: tuple[str, float], width: int, height: int) 
     pins = [row.pinned for row in chart.rows if row.pinned is not None]
     axis = Axis.over(extent(pins, *(row.values for row in chart.rows)), width - margin - 1)
     counts = [np.bincount(axis.cells_of(row.values), minlength=axis.cells) for row in rows]
-    drawn = piles(counts, [ACCENT] * len(rows), room // max(len(rows), 1), base="─")
+    drawn = piles(counts, [ACCENT] * len(rows), room, base="─")
     lines: list[Line] = []
     for row, canvas in zip(rows, drawn, strict=True):
         is_selected = row.label == selected[0]
@@ -51,18 +60,19 @@ def bracketed(
     # A long bracket holds its labels and a short one has them outside, if either always fits.
     labels = 2 * (max((chart.digits for chart in charts), default=0) + 1)
     cells = width if width >= 2 * labels + 3 else max(width - labels, 2)
-    margin, each = (width - cells) // 2, height // max(len(charts), 1)
+    margin = (width - cells) // 2
     axes = [Axis.over(chart.x.ends, cells) for chart in charts]
     counts = [
         np.bincount(axis.cells_of(chart.rows[0].values), minlength=cells)
         for chart, axis in zip(charts, axes, strict=True)
     ]
     lines: list[Line] = []
-    drawn = piles(counts, styles, each - 2)
+    drawn = piles(counts, styles, height - 2 * len(charts))
+    has_gaps = sum(canvas.height + 3 for canvas in drawn) <= height
     for chart, axis, style, canvas in zip(charts, axes, styles, drawn, strict=True):
         _mark(canvas, axis, {PINNED: chart.rows[0].pinned, SELECTED: chart.selected})
         lines += [_title(chart, style, width), *([ink(" " * margin), *it] for it in canvas.lines())]
-        lines += [*_bracket(chart, axis, style, margin, width), *[[]] * (each > canvas.height + 2)]
+        lines += [*_bracket(chart, axis, style, margin, width), *[[]] * has_gaps]
     return lines
 
 
@@ -71,19 +81,22 @@ def piles(
 ) -> list[Canvas]:
     """A dot for each value, and a digit where one cell holds several.
 
-    All are as tall as the tallest needs. If any is crowded, all are bars on one scale.
+    Each takes the rows that it needs of the `room` for all. If any is crowded, all are bars.
     """
-    most = max((int(own.max()) for own in counts), default=1)
-    height = max(min(most, room, _TALLEST_PILE), 1)
+    needs = [min(int(own.max()), _TALLEST_PILE) for own in counts]
+    heights, canvases = [max(height, 1) for height in shared_out(needs, room)], []
     # Two digits side by side would read as one number.
-    digits_touch = any(((own[1:] > height) & (own[:-1] > height)).any() for own in counts)
-    is_crowded = digits_touch or most >= height + _MOST_IN_ONE_CELL
-    height, canvases = min(height, _TALLEST_BAR) if is_crowded else height, []
-    for own, style in zip(counts, styles, strict=True):
+    is_crowded = any(
+        own.max() >= height + _MOST_IN_ONE_CELL or (np.minimum(own[1:], own[:-1]) > height).any()
+        for own, height in zip(counts, heights, strict=True)
+    )
+    if is_crowded:
+        heights = [min(max(room // len(counts), 1), _TALLEST_BAR)] * len(counts)
+    for own, style, height in zip(counts, styles, heights, strict=True):
         canvases.append(canvas := Canvas(len(own), height))
         canvas.put(0, height - 1, base * len(own), FAINT)
         for x in np.flatnonzero(own).tolist():
-            column = _bar(own[x] / most, height) if is_crowded else _dots(own[x], height)
+            column = _bar(own[x] / own.max(), height) if is_crowded else _dots(own[x], height)
             for level, glyph in enumerate(column):
                 canvas.put(x, height - 1 - level, glyph, style)
     return canvases

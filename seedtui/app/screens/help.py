@@ -19,39 +19,39 @@ _MOVING = {
     "digits  tab": "Go to a tab; go round the panes",
 }
 WORDS = {
-    "Scores": {
-        "spread": "Highest minus lowest score among one draw's seeds. It grows with their number.",
-        "ratio": "The shifted spread over the held-out spread.",
-        "reliance": "How many predictions flip when a single input is changed, as a share.",
-        "underspecified": "Seeds that look alike held out part ways when shifted: the ratio holds "
-        "above 1, so the held-out score cannot tell you which model you got.",
-        "held out": "A score on data like the training data.",
-        "shifted": "A score on data from somewhere else.",
+    "Trials": {
         "seed": "The number that should not matter. It sets weights, order or a split.",
         "draw": "A fresh or resampled set of data, on which every seed is run.",
         "task": "A data set, game or environment. Different tasks' scores are never compared.",
-        "IQM": "The mean of the middle half of all runs on all tasks, on one scale.",
-        "may be best": "These seeds or draws cannot tell it from the model with the best mean.",
         "trial": "One model on one draw with one seed.",
         "pinned": "The seed that you would have reported.",
     },
+    "Scores": {
+        "held out": "A score on data like the training data.",
+        "shifted": "A score on data from somewhere else.",
+        "reliance": "The share of predictions that flip when one input is changed.",
+        "spread": "Highest minus lowest score among one draw's seeds. It grows with their number.",
+        "ratio": "The shifted spread over the held-out spread.",
+        "underspecified": "Seeds that score alike held out differ when shifted, so the held-out "
+        "score cannot tell you which model you got.",
+        "IQM": "The mean of the middle half of all runs on all tasks, on one scale.",
+        "may be best": "These seeds or draws cannot tell it from the model with the best mean.",
+    },
     "Findings": {
-        "effect": "What a finding measures in one draw. The line through it is its 95% interval.",
-        "!": "The sign changes: one draw points one way and another the other. Chance does that "
-        "often, so read the verdict too.",
+        "effect": "What a finding measures in one draw, task or seed. Its line is a 95% interval.",
+        "signs": "Which way the effect points in each. Many are counted, as in 18+ 12−.",
+        "!": "The sign changes between draws or tasks. Chance does that often, so read the "
+        "verdict too.",
         "hangs on": "Without this one seed, the effect halves or changes sign.",
-        "gap": "Mean held-out score minus mean shifted score.",
-        "selection": "What you gain when shifted by picking the seed that is best held out.",
-        "Holm p": "A p-value that allows for the number of model comparisons.",
+        "adj. p": "A p-value that allows for the number of comparisons.",
     },
     "Verdicts": {
-        "holds": "The same sign in each of three or more draws, and the interval of their average "
-        "excludes no effect. With one draw, gaps and differences are judged across seeds.",
-        "on average": "That interval excludes no effect, but not every draw agrees.",
-        "reverses": "Clearly positive in one draw and clearly negative in another.",
-        "unsettled": "These draws cannot tell. More might.",
-        "one draw": "Seen in a single draw, so it is not yet a finding.",
-        "undefined": "No draw has an effect: the scores are constant, or the seeds too few.",
+        "holds": "Yes: it points one way every time, and is more than luck would give.",
+        "on average": "Yes, but not every time.",
+        "reverses": "Clearly one way in one draw, and clearly the other way in another.",
+        "unsettled": "These seeds or draws cannot tell. More might.",
+        "one draw": "Seen on one set of data only. Judging it takes several draws.",
+        "undefined": "It cannot be computed: the scores are constant, or the seeds too few.",
     },
     "Marks": {
         "◆ P": "The selected seed, and the pinned one. In a forest plot, ◆ is the average.",

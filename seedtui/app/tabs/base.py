@@ -155,7 +155,7 @@ def waiting(answer: SeedtuiError | None) -> Drawing:
 def legend(scene: Scene) -> str:
     """What the marks stand for."""
     pinned, selected = scene.analysis.pinned_seed, f"{SELECTED} {seed_name(scene.seed)}"
-    return selected if pinned in (None, scene.seed) else f"{selected}  {PINNED} {pinned}"
+    return selected if pinned in (None, scene.seed) else f"{selected}  {PINNED} pinned {pinned}"
 
 
 def style_of(scene: Scene, metric: str) -> Style:

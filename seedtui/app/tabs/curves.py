@@ -130,8 +130,8 @@ class CurvesTab(Tab):
         listing = Listing(when_empty="This is logged as a curve only, and is not judged.")
         if metric in scene.analysis.metrics:
             listing = models_listing(snapshot, scene.task, (metric,))
-        where = step_phrase(snapshot.loaded, snapshot.step) or "as read"
-        self._models.show(f"{scene.words(metric)} {where}", listing, scene.name)
+        title = f"{scene.words(metric)} {step_phrase(snapshot.loaded, snapshot.step)}".strip()
+        self._models.show(f"{title}: mean ± SD", listing, scene.name)
 
     def plottable(self) -> list[str]:
         scene, curves = self.scene, self.scene.snapshot.loaded.curves

@@ -16,7 +16,7 @@ from textual.widget import Widget
 
 from seedtui.analysis import Finding
 from seedtui.app import keys
-from seedtui.app.drawing.lines import prose
+from seedtui.app.drawing.lines import prose, shared_out
 from seedtui.app.drawing.styles import STRONG
 from seedtui.app.keys import Cue
 from seedtui.app.pictures import THIS_SEED, Pictured, pictures_for
@@ -31,14 +31,15 @@ from seedtui.present.browsing.opening import opening
 from seedtui.present.browsing.scene import FINDINGS, MODELS, SCORES, Scene
 from seedtui.present.browsing.trials import failure_of, seeds_listing
 from seedtui.present.charts import Chart
-from seedtui.present.forest import forest, unit_of
-from seedtui.present.vocabulary import words_of
+from seedtui.present.forest import effect_axis, forest, unit_of
+from seedtui.wording import named
 
 WIDE = 120
 """From this many columns, all the panes are on screen at once."""
 
 _ROWS_OF_A_PICTURE = 16
 _FEWEST_ROWS = 6
+_WIDEST_FINDINGS = 76
 
 
 class WorkbenchTab(Tab):
@@ -98,28 +99,24 @@ class WorkbenchTab(Tab):
         self._arrange()
 
     def cues(self) -> Sequence[Cue]:
-        scene, opening_ = self.scene, opening(self.scene.snapshot)
-        opens = {self._first: f"its {self._unit or SEED}s", self._parts: "its seeds"}
+        scene, parts = self.scene, self._parts
+        opens = {self._first: f"its {self._unit or SEED}s", parts: "its seeds"}
         opens[self._seeds] = "this seed"
-        if self._finding and scene.listed == MODELS:
-            opens[self._first] = "compare"
+        if self._finding and (scene.listed == MODELS or len(parts.rows) == 1):
+            opens[self._first] = "compare" if self._finding.comparison else "its size"
         cues = [Cue("enter", words) for pane, words in opens.items() if pane.is_active]
-        cues += [keys.BACK] * (not self._first.is_active)
-        if self._parts.is_active and self._unit in (DRAW, TASK):
-            cues += [Cue("x", f"without seed {scene.seed}")] * bool(self._hangs_on())
-            cues.append(
-                Cue(
-                    "X" if self._unit == DRAW else "T",
-                    f"without {self._unit} {getattr(scene, self._unit)}",
-                )
-            )
-        elif scene.seed and not self._first.is_active:
-            cues.append(Cue("x", f"without seed {scene.seed}"))
         if self._first.is_active:
             cues += [Cue("f", name.lower()) for name in _after(scene.listed, scene.lists)[:1]]
+        else:
+            cues.append(keys.BACK)
+            is_by_group = parts.is_active and self._unit != SEED and len(parts.rows) > 1
+            cues += self._leaving_out(SEED) * bool(not is_by_group or self._hangs_on())
+            cues += self._leaving_out(str(self._unit)) if is_by_group else []
+        cues.append(Cue("p", "picture"))
+        cues += [keys.SORT, keys.FILTER, keys.COLUMN] * (not self._picture.is_active)
         can_pair = len(scene.metrics) > 1 and not scene.analysis.pairs
-        cues += [Cue("p", "picture"), keys.SORT, keys.FILTER, keys.COLUMN, *self.stepping()]
-        cues += [Cue("C", "columns")] * bool(opening_.reading) + [Cue("H", "held-out")] * can_pair
+        cues += [*self.stepping(), *[Cue("H", "held-out")] * can_pair]
+        cues += [Cue("C", "columns")] * bool(opening(scene.snapshot).reading)
         return [*cues, keys.SAVE, keys.COPY]
 
     def sentences(self) -> Sequence[str]:
@@ -177,6 +174,13 @@ class WorkbenchTab(Tab):
         if len(offers) > 1:
             self.app.push_screen(Chooser("What runs across?", offers, take, at=scene.across))
 
+    def _leaving_out(self, axis: str) -> list[Cue]:
+        """Names the very seed, draw or task that the key would leave out."""
+        id_ = getattr(self.scene, axis)
+        is_out = id_ in getattr(self.scene.analysis.options, f"without_{axis}s")
+        words = f"{'put back' if is_out else 'without'} {named(axis, id_)}"
+        return [Cue({SEED: "x", DRAW: "X", TASK: "T"}[axis], words)] if id_ else []
+
     def _choose_first(self, key: str) -> None:
         field = {FINDINGS: "finding", MODELS: MODEL, SCORES: "metric"}[self.scene.listed]
         self.navigator.choose(**{field: key})
@@ -206,7 +210,7 @@ class WorkbenchTab(Tab):
     def _show_parts(self, scene: Scene, key: str | None) -> Scene:
         if self._finding and key:
             self._unit = unit_of(self._finding)
-            title = scene.snapshot.view.shortened(words_of(self._finding).axis)
+            title = effect_axis(scene.snapshot.view, self._finding).label
             describe = partial(findings.forest_listing, scene.snapshot, key)
         else:
             self._unit = TASK if len(scene.tasks) > 1 else DRAW if len(scene.draws) > 1 else None
@@ -219,7 +223,8 @@ class WorkbenchTab(Tab):
         if not isinstance(listing, Listing):
             listing = Listing(when_empty=str(listing or "Working it out…"))
         chosen = getattr(scene, self._unit) if self._unit else None
-        self._parts.show(f"{title}, by {self._unit}", listing, chosen)
+        title += f", by {self._unit}" * (len(listing.keys) > 1)
+        self._parts.show(title, listing, chosen)
         # A filter may hide the chosen row. The seeds are then of the one under the cursor.
         is_filtered = self._unit and self._parts.filter and self._parts.key is not None
         return scene.choosing(**{str(self._unit): self._parts.key}) if is_filtered else scene
@@ -280,7 +285,8 @@ class WorkbenchTab(Tab):
         parts: list[Pane] = [self._parts] * bool(self._unit)
         top = min(self._needs(self._answer, width), max(height // 4, _FEWEST_ROWS))
         if width >= WIDE:
-            left = min(max(self._first.least_width, width * 9 // 20), width * 3 // 5)
+            most = max(width * 3 // 5, _WIDEST_FINDINGS)
+            left = min(max(self._first.least_width, width * 9 // 20), most)
             stacks = [
                 (0, left, [self._first, self._words, self._seeds]),
                 (left + 1, width - left - 1, [*parts, self._picture]),
@@ -295,7 +301,10 @@ class WorkbenchTab(Tab):
             needs = [self._needs(pane, wide) for pane in panes]
             if width < WIDE:
                 needs = _in_front(needs, height - top, 1 + (panes[0] is not self._first))
-            heights = _shared_out(needs, height - top)
+            elif self._words in panes:
+                needs[1] = min(needs[1], height // 5)
+            heights = shared_out(needs, height - top)
+            heights[-1] += height - top - sum(heights)
             for pane, y, tall in zip(
                 panes, accumulate(heights, initial=top), heights, strict=False
             ):
@@ -319,15 +328,6 @@ def _in_front(needs: Sequence[int], room: int, fewest: int) -> list[int]:
     """The rows of the panes that a narrow screen shows: the `fewest`, and more if they fit."""
     ends = [end for end in accumulate(needs[:-1]) if end + _FEWEST_ROWS <= room]
     return [*needs[:fewest]] if len(ends) < fewest else [*needs[: len(ends)], room - ends[-1]]
-
-
-def _shared_out(needs: Sequence[int], room: int) -> list[int]:
-    """Those that need little get all of it, the rest share alike, and the last has what is over."""
-    given = list(needs)
-    for done, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
-        given[at] = min(needs[at], room // (len(needs) - done))
-        room -= given[at]
-    return [*given[:-1], given[-1] + room]
 
 
 def _after(current: str, names: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from seedtui.analysis import Analysis, analyse, refine
 from seedtui.analysis.curves import Divergence, divergences
@@ -59,31 +60,42 @@ def restyled(chart: Traces, smoothing: float, log_axes: tuple[str, ...]) -> Trac
     """Smoothed, and without what a log axis cannot show. No verdict changes."""
     log_x, log_y = "steps" in log_axes, "score" in log_axes
 
-    def drawn(xs: Floats, ys: Floats) -> Floats:
-        ys = _moving_average(ys, math.ceil(smoothing * len(ys) / 2))[(xs > 0) | (not log_x)]
-        return np.where(ys > 0, ys, np.nan) if log_y else ys
-
     def trace(it: Trace) -> Trace:
-        xs = it.xs[(it.xs > 0) | (not log_x)]
-        band = it.band and (drawn(it.xs, it.band[0]), drawn(it.xs, it.band[1]))
-        own = [Points(one.label, xs, drawn(it.xs, one.ys)) for one in it.trials]
-        return Trace(it.label, xs, drawn(it.xs, it.ys), band, own)
+        kept, reach = (it.xs > 0) | (not log_x), math.ceil(smoothing * len(it.xs) / 2)
+
+        def line(ys: Floats) -> Floats:
+            ys = _smoothed(ys, reach)[kept]
+            return np.where(ys > 0, ys, np.nan) if log_y else ys
+
+        # A band that reaches below 0 runs to the foot of a log axis.
+        band = it.band and (_smoothed(it.band[0], reach)[kept], line(it.band[1]))
+        own = [Points(one.label, it.xs[kept], line(one.ys)) for one in it.trials]
+        return Trace(it.label, it.xs[kept], line(it.ys), band, own)
 
     x, y = replace(chart.x, is_logarithmic=log_x), replace(chart.y, is_logarithmic=log_y)
     series = [own for own in map(trace, chart.series) if len(own.xs)]
     return replace(chart, x=x, y=y, series=series)
 
 
-def _moving_average(values: Floats, reach: int) -> Floats:
-    """Centred, and narrower near the ends, so that a slope moves no point. NaN stays."""
-    places = np.arange(len(values))
-    own = np.minimum(reach, np.minimum(places, places[::-1]))
-    offsets = np.arange(-reach, reach + 1)
-    near = values[(places[:, np.newaxis] + offsets).clip(0, len(values) - 1)]
-    counts = (np.abs(offsets) <= own[:, np.newaxis]) & np.isfinite(near)
-    with np.errstate(all="ignore"):
-        means = np.where(counts, near, 0).sum(axis=1) / counts.sum(axis=1)
-    return np.where(np.isfinite(values), means, np.nan)
+@np.errstate(all="ignore")
+def _smoothed(values: Floats, reach: int) -> Floats:
+    """Each value from a straight line through its neighbours. NaN stays.
+
+    Away from the ends that is a moving average, which at the ends would lag behind a slope.
+    """
+    if not reach:
+        return values
+    near = sliding_window_view(np.pad(values, reach, constant_values=np.nan), 2 * reach + 1)
+    known = np.isfinite(near)
+
+    def mean(of: Floats) -> Floats:
+        total: Floats = np.where(known, of, 0).sum(axis=1, keepdims=True)
+        return total / np.count_nonzero(known, axis=1, keepdims=True)
+
+    offsets = np.arange(-reach, reach + 1.0)
+    apart = offsets - mean(offsets)
+    slope = np.nan_to_num(mean(apart * near) / mean(apart**2))
+    return np.where(np.isfinite(values), (mean(near) - slope * mean(offsets))[:, 0], np.nan)
 
 
 def curve_sentences(scene: Scene, metric: str) -> list[str]:

@@ -56,10 +56,15 @@ def findings_listing(snapshot: Snapshot) -> Listing:
     heading = _interval_heading(snapshot)
     fields: list[Field] = [
         Texts("finding", titles, are_names=True, least=20),
-        Texts("signs", [sign_row(f.signs, _MOST_SIGNS) for f in findings], accents="signs"),
+        Texts(
+            "signs",
+            [sign_row(f.signs, _MOST_SIGNS) for f in findings],
+            accents="signs",
+            spare=snapshot.is_what_if,
+        ),
         Numbers("average", averages, decimals, signed, spare=not snapshot.is_what_if),
         Texts(heading, [_interval(f.interval, f) for f in findings], lows, spare=True),
-        Texts("verdict", list(map(verdict_and_reason, findings)), accents=_VERDICTS),
+        Texts("verdict", list(map(verdict_and_reason, findings)), accents=_VERDICTS, least=11),
     ]
     if snapshot.is_what_if:
         fields.insert(3, Numbers("was", _before(snapshot, keys), decimals, signed))
@@ -159,8 +164,10 @@ def _by_seed(snapshot: Snapshot, finding: Finding) -> Listing:
     pairs = seed_differences(snapshot.analysis, finding)
     seeds, estimates = pairs[SEED].to_numpy(object), floats(pairs["difference"].to_numpy())
     x = _dimension(snapshot, finding, estimates)
-    fields = [ids(SEED, seeds), *_effects(finding, x, estimates)]
-    return Listing(seeds, fields, foot=_average(finding, x))
+    order = np.argsort(-estimates, kind="stable")
+    names = Texts(SEED, seeds[order], order, are_names=True, least=12)
+    fields = [names, *_effects(finding, x, estimates[order])]
+    return Listing(seeds[order], fields, foot=_average(finding, x))
 
 
 def _before(snapshot: Snapshot, keys: Sequence[str]) -> Floats:
@@ -202,7 +209,7 @@ def _effects(
             not finding.no_effect,
             name="effect",
         ),
-        Whiskers("plot", x, estimates, intervals, finding.no_effect, is_average, least=16),
+        Whiskers("plot", x, estimates, intervals, finding.no_effect, is_average, least=12),
     ]
 
 
