@@ -68,11 +68,14 @@ def bands(analysis: Analysis, task: str, metric: str, points: int = MOST_STEPS) 
     half = of_mean(
         sample, layout.design.overlap("seed" if analysis.one_draw else "draw")
     ).half_width
+    least = 0 if np.nanmin(sample.min, initial=0) >= 0 else -np.inf
+    is_share = layout.metric(metric).is_share and np.nanmax(sample.max, initial=0) <= 1
+    low, high = (
+        np.clip(sample.mean + it, least, 1 if is_share else np.inf) for it in (-half, half)
+    )
     found = {
-        model: Band(model, steps, mean, mean - own_half, mean + own_half, n)
-        for model, mean, own_half, n in zip(
-            layout.models, sample.mean.T, half.T, sample.n.T, strict=True
-        )
+        model: Band(model, steps, sample.mean[:, i], low[:, i], high[:, i], sample.n[:, i])
+        for i, model in enumerate(layout.models)
     }
     return [found[model] for model in analysis.models if model in found]
 

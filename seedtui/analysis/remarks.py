@@ -85,8 +85,8 @@ def _assumed_share(layout: Layout) -> Iterator[Note]:
         yield remark(
             "assumed_share",
             f"The {'draw' if axis == 'draw' else design.repeat}s are taken for splits of one data "
-            f"set that test on {percent(ASSUMED_TEST_SHARE)} of it. Give the share with "
-            "--test-share, or 0 if each has fresh data.",
+            f"set that test on {percent(ASSUMED_TEST_SHARE)} of it. To correct that, open the "
+            "results with --test-share SHARE, or 0 if each has fresh data.",
         )
 
 

@@ -21,7 +21,7 @@ from seedtui.present.view import View
 from seedtui.present.vocabulary import caveat_of, scope_of, words_of
 from seedtui.wording import counted, listed, named
 
-_RELIANCE = "Reliance is the share of predictions that flip when one input is changed."
+RELIANCE = "Reliance is the share of predictions that flip when one input is changed."
 _MATTERS = {
     "no": "That is inside the margin.",
     "yes": "That is beyond the margin.",
@@ -62,7 +62,7 @@ def answer(view: View) -> list[str]:
     if len(analysis.models) == 1:
         (model,), reliance = analysis.models, view.leading_reliance
         ranges = [_range(view, model, it) for it in dict.fromkeys([first, *others, *reliance])]
-        return list(filter(None, [_meaning(view, model), *ranges, *[_RELIANCE for _ in reliance]]))
+        return list(filter(None, [_meaning(view, model), *ranges, *[RELIANCE for _ in reliance]]))
     task, *more = [t for t in view.tasks if view.standings(t, first).models] or [*view.tasks][:1]
     if more:
         overall = overall_answer(view, view.over_tasks) if view.over_tasks else ""
@@ -113,25 +113,19 @@ def pinned_answer(view: View) -> str:
 
 
 def _meaning(view: View, model: str) -> str:
-    """Whether the seed matters more on the shifted score, or else how much it matters."""
+    """How much the seed matters to one model, and whether more so on the shifted score."""
     analysis, pair = view.analysis, view.pair
     ratio = pair and view.finding("spread_ratio", pair, model)
-    if ratio and ratio.verdict not in ("undefined", "one_draw"):
+    if ratio and ratio.is_settled:
         held_out, shifted = map(analysis.words, ratio.metrics)
-        if not ratio.is_settled:
-            return (
-                f"These {view.draw_noun}s cannot tell whether the seed matters more on {shifted} "
-                f"than on {held_out}."
-            )
-        text = f"Changing only the seed moves the {shifted} score"
+        how = f"less than the {held_out} score"
         if ratio.evidence.side > 0:
-            text += (
-                f" {_times(ratio.estimate or 1)} times as far as the {held_out} score, so a steady"
+            how = (
+                f"{_times(ratio.estimate or 1)} times as far as the {held_out} score, so a steady "
+                f"{held_out} score hides luck"
             )
-            text += f" {held_out} score hides luck"
-        else:
-            text += f" less than the {held_out} score"
-        return f"{text}. Expect that {scope_of(ratio)}."
+        scope = scope_of(ratio)
+        return f"Changing only the seed moves the {shifted} score {how}. Expect that {scope}."
     rows = (analysis.overall.get(model, metric) for metric in view.leading_metrics)
     moves = [
         (analysis.words(row.metric), number(row.widest_spread, analysis.decimals[row.metric]))
@@ -141,7 +135,10 @@ def _meaning(view: View, model: str) -> str:
     if not moves:
         return ""
     each = [" moves by as much as ".join(moves[0]), *map(" by ".join, moves[1:])]
-    return f"From one {analysis.scores.design.repeat} to another, {listed(each)}."
+    text = f"From one {analysis.scores.design.repeat} to another, {listed(each)}."
+    if ratio and ratio.verdict == "unsettled":
+        text += f" These {view.draw_noun}s cannot tell on which the seed really matters more."
+    return text
 
 
 def _times(ratio: float) -> str:

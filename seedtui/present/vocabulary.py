@@ -189,7 +189,8 @@ def caveat_of(finding: Finding) -> str:
     if finding.verdict in ("undefined", "one_draw"):
         return ""
     sentences = [why_unsettled(finding)[1], *_about_the_test(finding)]
-    sentences += [_CAVEATS.get(caveat, "") for caveat in finding.evidence.caveats]
+    idle = () if finding.is_settled else ("like_sizes", "fixed_rows")
+    sentences += [_CAVEATS.get(it, "") for it in finding.evidence.caveats if it not in idle]
     return " ".join(filter(None, sentences))
 
 

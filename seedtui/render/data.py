@@ -207,14 +207,15 @@ def _finding(finding: Finding) -> dict[str, Any]:
     if met and "printed" in finding.evidence.caveats:
         record["support"] = met.printed and met.printed.support
         record["p_range"] = met.printed and [met.printed.best_p, met.printed.worst_p]
+    read = finding.as_read()
     needed = {"count": finding.needed.count, "unit": finding.across} if finding.needed else None
     return record | {
-        "sentence": sentence_of(finding),
-        "caveat": caveat_of(finding),
-        "hangs_on": _worded(_plain(finding.hangs_on), hangs_on_sentence(finding)),
-        "draw_hangs_on": _worded(_plain(finding.draw_hangs_on), draw_hangs_on_sentence(finding)),
-        "needed": _worded(needed, needed_sentence(finding)),
-        "remarks": remarks_on(finding),
+        "sentence": sentence_of(read),
+        "caveat": caveat_of(read),
+        "hangs_on": _worded(_plain(finding.hangs_on), hangs_on_sentence(read)),
+        "draw_hangs_on": _worded(_plain(finding.draw_hangs_on), draw_hangs_on_sentence(read)),
+        "needed": _worded(needed, needed_sentence(read)),
+        "remarks": remarks_on(read),
         "draws": _by_row(columns),
     }
 

@@ -8,7 +8,13 @@ from typing import NamedTuple
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.result import Analysis
 from seedtui.data.notes import READ_AS, Note
-from seedtui.present.answer import answer, lasting_sentence, pinned_answer, spread_sentence
+from seedtui.present.answer import (
+    RELIANCE,
+    answer,
+    lasting_sentence,
+    pinned_answer,
+    spread_sentence,
+)
 from seedtui.present.blocks import (
     PAGE_LINES,
     BlankLine,
@@ -256,7 +262,12 @@ def _entry(view: View, finding: Finding) -> Entry:
 
 def _table(view: View, table: _Format, rows: int) -> list[Block]:
     metrics = view.metrics[: rows if len(view.models) == 1 else table.columns]
-    return [main_table(view, metrics, rows=rows, columns=table.columns, as_marks=table.as_marks)]
+    block = main_table(view, metrics, rows=rows, columns=table.columns, as_marks=table.as_marks)
+    # With one model the answer has explained it.
+    shows_reliance = len(view.tasks) == 1 < len(view.models) and {*metrics} & {
+        *view.leading_reliance
+    }
+    return [replace(block, caption=RELIANCE) if shows_reliance else block]
 
 
 def _all_tasks(view: View, rows: int) -> list[Block]:
