@@ -86,6 +86,12 @@ def accuracy(truth: Floats, predicted: Floats, threshold: float = EVEN_ODDS) -> 
     return np.asarray(np.mean(answers(predicted, threshold) == truth, axis=1))
 
 
+def _f1(truth: Floats, predicted: Floats) -> Floats:
+    given = answers(predicted)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(2 * (given * truth).sum(axis=1) / (given.sum(axis=1) + truth.sum()))
+
+
 def _brier(truth: Floats, predicted: Floats) -> Floats:
     if predicted.ndim == 2:
         return np.asarray(np.mean((truth - predicted) ** 2, axis=1))
@@ -132,6 +138,7 @@ MEASURES = {
     "roc_auc": Measure("ROC AUC", "higher", roc_auc),
     "pr_auc": Measure("PR AUC", "higher", _pr_auc),
     "accuracy": Measure("accuracy", "higher", accuracy),
+    "f1": Measure("F1", "higher", _f1),
     "brier": Measure("Brier score", "lower", _brier),
 }
 

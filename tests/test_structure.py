@@ -24,10 +24,11 @@ FOUNDATION = {"data", "errors", "wording"}
 MAY_IMPORT = {
     **{name: set() for name in FOUNDATION},
     "measures": set(),
-    "readers": set(),
+    "item_scores": {"measures"},
+    "readers": {"item_scores", "measures"},
     "store": set(),
     "prepare": {"readers"},
-    "analysis": {"measures"},
+    "analysis": {"item_scores", "measures"},
     "claims": {"analysis", "present"},
     "present": {"analysis"},
     "render": {"analysis", "claims", "present"},
@@ -42,7 +43,7 @@ RUN_TIME_PACKAGES = {
     *("markdown-it-py", "mdit-py-plugins", "mdurl", "narwhals", "numba", "numpy", "openpyxl"),
     *("pandas", "platformdirs", "pygments", "pynndescent", "python-dateutil", "pytz", "pyyaml"),
     *("rich", "scikit-learn", "scipy", "six", "textual", "threadpoolctl", "tqdm"),
-    *("lazy-importer", "charset-normalizer", "tomli-w"),
+    *("backports-zstd", "lazy-importer", "charset-normalizer", "tomli-w"),
     *("typing-extensions", "tzdata", "uc-micro-py", "umap-learn"),
 }
 

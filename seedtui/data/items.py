@@ -32,8 +32,9 @@ class Items:
     values: NDArray[np.float64]
     """As (seeds, items), with NaN where a seed lacks an item.
 
-    With a `measure` they are predictions: a number, the positive class's probability, or with more
-    classes each one's, on a last axis. Without one they are the items' scores.
+    With a `measure` they are predictions: a number, or the positive class's probability. With more
+    classes they are each one's, on a last axis, or only the place of the class that was given.
+    Without a measure they are the items' scores.
     """
     measure: str = ""
     """Its name in `seedtui.measures`, which scores the predictions against the truth."""
@@ -42,6 +43,8 @@ class Items:
     threshold: float = EVEN_ODDS
     side: str = ""
     """Names the set of items, where a model has several, such as `held_out` and `shifted`."""
+    are_samples: bool = False
+    """The seeds are known to be one model's independent answers, and so share no luck."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -54,6 +57,16 @@ class Items:
     def known(self) -> NDArray[np.bool_]:
         """As (seeds, items): whether the seed has the item."""
         return ~np.isnan(self.values[:, :, 0] if self.values.ndim == 3 else self.values)
+
+    @property
+    def answers(self) -> NDArray[np.float64]:
+        """As (seeds, items): the place of the class that the seed gives, or NaN."""
+        if self.values.ndim == 2 and len(self.classes) > 2:
+            return self.values
+        given = (
+            self.values.argmax(axis=2) if self.values.ndim == 3 else self.values > self.threshold
+        )
+        return np.where(self.known, given, np.nan)
 
     @property
     def clusters(self) -> NDArray[np.intp]:
@@ -82,16 +95,12 @@ class ItemLink(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class HeldItems:
-    """Imported items, by metric. A trial is a seed's place among them."""
+    """One imported trial's items."""
 
     by_metric: Mapping[str, Items]
 
-    def items(self, metric: str, trials: Sequence[int], *, risks: bool) -> Items | None:
-        held = self.by_metric.get(metric)
-        if held is None or list(trials) == list(range(len(held.seeds))):
-            return held
-        seeds = tuple(held.seeds[trial] for trial in trials)
-        return replace(held, seeds=seeds, values=held.values[list(trials)])
+    def items(self, metric: str, trials: Sequence[None], *, risks: bool) -> Items | None:
+        return self.by_metric.get(metric)
 
 
 def linked(
@@ -112,8 +121,11 @@ def stacked(parts: Sequence[Items]) -> Items | None:
     if len(parts) < 2:
         return parts[0] if parts else None
     first, seeds = parts[0], tuple(seed for part in parts for seed in part.seeds)
+    first = replace(first, are_samples=all(part.are_samples for part in parts))
     if not all(are_one_test(first, part) for part in parts):
         return None
+    if all(part.table.index.equals(first.table.index) for part in parts):
+        return replace(first, seeds=seeds, values=np.concatenate([part.values for part in parts]))
     table = pd.concat({id(part.table): part.table for part in parts}.values())
     table = table[~table.index.duplicated()]
     values, start = np.full((len(seeds), len(table), *first.values.shape[2:]), np.nan), 0
@@ -140,4 +152,4 @@ def are_one_test(first: Items, second: Items) -> bool:
     if first.table is second.table or not first.measure:
         return True
     ours, theirs = shared_places(first, second)
-    return np.array_equal(first.truth[ours], second.truth[theirs])
+    return np.array_equal(first.truth[ours], second.truth[theirs], equal_nan=True)

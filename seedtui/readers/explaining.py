@@ -18,6 +18,10 @@ _OF_ROLE = {
     Kind.SETTING: "model_col",
     Kind.TASK: "task_col",
     Kind.STEP: "step_col",
+    Kind.ITEM: "item_col",
+    Kind.CLUSTER: "cluster_col",
+    Kind.TRUTH: "truth_col",
+    Kind.PREDICTION: "prediction_col",
 }
 _LIKELIEST = {
     Kind.SEED: "model_col",
@@ -26,6 +30,10 @@ _LIKELIEST = {
     Kind.SETTING: "task_col",
     Kind.TASK: "model_col",
     Kind.STEP: "model_col",
+    Kind.ITEM: "task_col",
+    Kind.CLUSTER: "task_col",
+    Kind.TRUTH: "ignore",
+    Kind.PREDICTION: "ignore",
     Kind.PART: "model_col",
     Kind.STATUS: "ignore",
     Kind.SCORE: "ignore",
@@ -57,6 +65,10 @@ def explained(reading: Reading) -> list[Explained]:
         if kind is Kind.FACT and is_number and names.kind(column) is not Kind.SETTING:
             options.insert(0, "metric")
         options += [o for o in GIVING_A_ROLE if is_number or o not in ("metric", "step_col")]
+        if not reading.scores.has_items:
+            options = [
+                o for o in options if o not in ("cluster_col", "truth_col", "prediction_col")
+            ]
         changes = ((name, column) for name in dict.fromkeys(options) if name != _OF_ROLE.get(kind))
         lines.append(Explained(column, role, why, tuple(changes)))
     return lines

@@ -40,6 +40,10 @@ class RowGroups:
             return self
         return RowGroups((np.cumsum(self._used()) - 1)[self.codes], self.count)
 
+    def taking(self, rows: NDArray[Any] | slice) -> "RowGroups":
+        """The packed groups of only these rows."""
+        return RowGroups(self.codes[rows], self.size).packed()
+
     def last_rows(self) -> NDArray[np.int64]:
         """Of packed groups."""
         ends = np.append(np.flatnonzero(self.codes[1:] != self.codes[:-1]), len(self.codes) - 1)

@@ -33,6 +33,10 @@ class Kind(Enum):
     """A folder that holds trials. It groups them, and does not say what the groups are."""
     PLACE = auto()
     """A position in a list."""
+    ITEM = auto()
+    CLUSTER = auto()
+    TRUTH = auto()
+    PREDICTION = auto()
     UNKNOWN = auto()
 
     @property

@@ -34,7 +34,19 @@ _ON_SCORES = frozenset(
     ]
 )
 
-GIVING_A_ROLE = ("seed_col", "draw_col", "model_col", "task_col", "step_col", "metric", "ignore")
+GIVING_A_ROLE = (
+    "seed_col",
+    "draw_col",
+    "model_col",
+    "task_col",
+    "step_col",
+    "item_col",
+    "cluster_col",
+    "truth_col",
+    "prediction_col",
+    "metric",
+    "ignore",
+)
 DIRECTIONS = ("lower_is_better", "higher_is_better")
 
 
@@ -44,6 +56,10 @@ class ReadOptions:
     draw_col: str | None = None
     model_col: tuple[str, ...] = ()
     task_col: tuple[str, ...] = ()
+    item_col: tuple[str, ...] = ()
+    cluster_col: str | None = None
+    truth_col: str | None = None
+    prediction_col: str | None = None
     ignore: tuple[str, ...] = ()
     each_path: str | None = None
     step_col: str | None = None
@@ -114,7 +130,7 @@ class ReadOptions:
             it for it in self.where if it.partition("=")[0].strip() not in newer.conditions
         )
         for name in newer.given():
-            adds = name in ("model_col", "task_col", "ignore", "where", *DIRECTIONS)
+            adds = name in ("model_col", "task_col", "item_col", "ignore", "where", *DIRECTIONS)
             kept[name] = (*(kept.get(name, ()) if adds else ()), *newer.values(name))
         return ReadOptions().updated(**kept)
 

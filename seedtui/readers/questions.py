@@ -19,6 +19,7 @@ from seedtui.readers.tokens import Halves
 from seedtui.wording import listed, quoted, spelled
 
 _MOST_OFFERED = 3
+_FEWEST_ITEMS = 10
 _LONGEST_VALUE = 28
 
 
@@ -38,7 +39,8 @@ def about_axis(table: Table, column: str, *others: Answer, task_first: bool) -> 
         answer("Models or settings to compare", model_col=column),
     ]
     asked = f"What are {values_of(table, column)}?"
-    return Doubt(asked, (*others, *(answers if task_first else answers[::-1])))
+    ordered = [*others, *(answers if task_first else answers[::-1]), *as_items(table, column)]
+    return Doubt(asked, tuple(dict.fromkeys(ordered)))
 
 
 def about_axes(table: Table, columns: Sequence[str]) -> Doubt:
@@ -85,6 +87,12 @@ def as_measurements(column: str, count: int) -> Answer:
     return answer("Measurements to average in each trial", step_col=column, last=count)
 
 
+def as_items(table: Table, column: str) -> list[Answer]:
+    """Only for a column with enough values."""
+    is_possible = table.raw.items is None and table.count([column]) >= _FEWEST_ITEMS
+    return [answer("Test items, such as questions", item_col=column)] if is_possible else []
+
+
 def as_unimportant(column: str) -> Answer:
     return answer("Nothing that matters: pool them", ignore=column)
 
@@ -118,6 +126,7 @@ def about_clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFram
     for column in sorted(settling, key=lambda column: (table.count([column]), column))[:1]:
         if table.count([column]) < len(table.frame):
             cause += f" They differ in {quoted(column)}."
+            answers += as_items(table, column)
             answers.append(answer("Different models or settings", model_col=column))
             answers.append(answer("Different tasks or conditions", task_col=column))
             answers += [as_repeats(column, bool(schema.seed))] if schema.draw is None else []

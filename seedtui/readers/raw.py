@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from seedtui.data.items import HeldItems
 from seedtui.data.notes import Note
 from seedtui.data.roles import Direction
 from seedtui.readers import limits, names
@@ -53,6 +54,8 @@ class RawTable:
     """The column that holds each row's trial folder, if the rows are from one."""
     locate: Callable[[int], str] | None = None
     """Says where a row is from, if they are from several files."""
+    items: Sequence[HeldItems | None] | None = None
+    """For each row, the test items behind its scores, by column."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

@@ -17,6 +17,8 @@ from seedtui.readers.exported import read_export
 from seedtui.readers.folders import Progress, is_claimed, read_paths, table_of_runs
 from seedtui.readers.formats import is_text, parse, parse_in_place
 from seedtui.readers.inference import infer
+from seedtui.readers.items.folding import ITEM_ROLES
+from seedtui.readers.items.logged import unlike_targets
 from seedtui.readers.molecules import is_molecule_file
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import printable
@@ -134,7 +136,9 @@ def _read(raw: RawTable | Scores, name: str, options: ReadOptions) -> Reading:
         table, where, doubts = tidied(raw, name, options)
         schema = infer(table, options)
         scores = applying.scores_of(table, schema, options).noting(*_schedules(table, schema))
-        scores = scores.doubting(*schema.doubts, *doubts)
+        scores = scores.doubting(*schema.doubts, *doubts).noting(*unlike_targets(scores))
+        for kind, why in ITEM_ROLES.items():
+            schema = schema.giving((c for c, it in table.declared.items() if it is kind), kind, why)
         reading = Reading(scores, schema, where, frozenset(table.columns) - table.texts.keys())
     scores, first = reading.scores, remark(READ_AS, _read_as(reading, options))
     notes = (first, *scores.notes, *_hints(scores, options))
@@ -159,6 +163,9 @@ _SAID = {
     "models": [Kind.MODEL, Kind.SETTING],
     "tasks": [Kind.TASK],
     "metrics": [Kind.PART],
+    "items": [Kind.ITEM],
+    "clusters": [Kind.CLUSTER],
+    "truth": [Kind.TRUTH],
 }
 
 

@@ -13,6 +13,7 @@ from seedtui.data.notes import remark
 from seedtui.readers import names
 from seedtui.readers import vocabulary as known
 from seedtui.readers.cells import numbers_of
+from seedtui.readers.items.columns import names_items
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import POSITION, UNNAMED, Curve, RawTable
@@ -74,6 +75,8 @@ def folded(tables: Sequence[RawTable], options: ReadOptions) -> Sequence[RawTabl
     """Tables with the same columns, each of one trial: as one row with curves, if they are logs."""
     longest = max(tables, key=len)
     if len(longest) < 2 or longest.curves or any(_tells_trials_apart(one) for one in tables):
+        return tables
+    if names_items(longest.columns, options):
         return tables
     read = [{c: _numbers(cells, options) for c, cells in one.columns.items()} for one in tables]
     numbers = [{c: held for c, held in one.items() if held is not None} for one in read]

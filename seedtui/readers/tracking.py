@@ -25,7 +25,8 @@ class Logged:
     """A score or a curve with a name such as `lr` or `fps` is kept as a fact."""
     step_name: str = "step"
     facts: Mapping[str, Any] = field(default_factory=dict)
-    """Shown beside the trial. They neither score it nor separate models."""
+    """Shown beside the trial. They neither score it nor separate models. Under `ITEM_LINK` go the
+    `HeldItems` behind its scores."""
     directions: Mapping[str, Direction | None] = field(default_factory=dict)
     """As in RawTable. A metric named here is a score whatever its name, and leads its like."""
     status: str | None = None

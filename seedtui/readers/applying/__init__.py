@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from seedtui.data.items import HeldItems, ItemLink, Items
 from seedtui.data.notes import Note, caution
 from seedtui.data.roles import Metric, Roles
-from seedtui.data.scores import DRAW, RESERVED_COLUMNS, SEED, Scores
+from seedtui.data.scores import DRAW, ITEM_LINK, RESERVED_COLUMNS, SEED, Scores
 from seedtui.errors import SeedtuiError
 from seedtui.readers import names
 from seedtui.readers import vocabulary as known
@@ -57,6 +59,8 @@ def scores_of(table: Table, schema: Schema, options: ReadOptions) -> Scores:
     for name, column in (DRAW, schema.draw), (SEED, schema.seed):
         if column is not None:
             rows[name] = _ids(table.frame[column].iloc[last])
+    if table.raw.items is not None:
+        rows[ITEM_LINK] = _item_links(table, schema, observed, trials)
     facts: dict[str, Any] = {}
     for column in _facts(table, schema):
         name = free_name(column, {*RESERVED_COLUMNS, *rows, *facts})
@@ -82,6 +86,20 @@ def scores_of(table: Table, schema: Schema, options: ReadOptions) -> Scores:
         step_name=logs.step_name,
         endings=logs.endings(table, last, outcomes.are_stated) if logs.curves else None,
     )
+
+
+def _item_links(
+    table: Table, schema: Schema, observed: Mapping[str, Observed], trials: NDArray[Any]
+) -> NDArray[np.object_]:
+    """For each trial, the items behind its scores at its last step."""
+    assert table.raw.items is not None
+    held: list[dict[str, Items]] = [{} for _ in range(trials.max() + 1)]
+    places, steps = table.frame.index.to_numpy(), schema.of(Kind.STEP)
+    for name, (column, rows, _) in observed.items():
+        for row in rows[np.argsort(table.numbers(steps[0])[rows])] if steps else rows:
+            if (own := table.raw.items[places[row]]) and column in own.by_metric:
+                held[trials[row]][name] = own.by_metric[column]
+    return np.fromiter((ItemLink(HeldItems(own), None) for own in held), object)
 
 
 def _roles(

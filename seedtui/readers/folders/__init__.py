@@ -30,7 +30,8 @@ def read_paths(
         if on_progress and done and (done % PROGRESS_EVERY == 0 or done == total > PROGRESS_EVERY):
             on_progress(done, total)
 
-    listing = list_paths(paths, lambda found: tell(found, 0))
+    of_items = bool(options.item_col or options.truth_col or options.prediction_col)
+    listing = list_paths(paths, lambda found: tell(found, 0), of_items=of_items)
     opened = Opened(options)
     for done, entry in enumerate(listing.entries, 1):
         opened.read(entry)

@@ -28,9 +28,10 @@ _NOT_RESULTS = re.compile(
 _NOT_RESULT_FILES = re.compile(
     r"tokenizer.*|vocab.*|merges|special_tokens_map|added_tokens|generation_config|.*\.index"
     r"|requirements.*|conda.*|python_env|readme.*|license.*|changelog"
-    r"|(.*[_-])?(predictions?|preds|logits|submission)([_-].*)?|stderr|hydra|overrides|multirun",
+    r"|(.*[_-])?(logits|submission)([_-].*)?|stderr|hydra|overrides|multirun",
     re.IGNORECASE,
 )
+_PREDICTIONS = re.compile(r"(.*[_-])?(predictions?|preds)([_-].*)?", re.IGNORECASE)
 
 
 class TreeFile(NamedTuple):
@@ -68,7 +69,13 @@ def is_claimed(file: Path) -> bool:
     return any(tracker.claim(file.absolute().parent, [file.name]) for tracker in TRACKERS)
 
 
-def list_paths(paths: Sequence[Path], on_found: Callable[[int], None] = lambda _: None) -> Contents:
+def list_paths(
+    paths: Sequence[Path],
+    on_found: Callable[[int], None] = lambda _: None,
+    *,
+    of_items: bool = False,
+) -> Contents:
+    """Files of predictions count if nothing else does, or with `of_items` in its place."""
     absolute = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links stay links)
     shared = Path(os.path.commonpath(absolute))
     walk = _Walk(on_found)
@@ -79,6 +86,10 @@ def list_paths(paths: Sequence[Path], on_found: Callable[[int], None] = lambda _
             walk.folder(TreeFile(str(path), parts, given), 0)
         elif walk.unclaimed(TreeFile(str(path.parent), parts[:-1], given, True), [path.name]):
             walk.file(TreeFile(str(path), parts or (path.name,), given, is_named=True))
+    if walk.predictions and (of_items or not walk.listing.entries):
+        walk.listing.entries.clear()
+        for entry in walk.predictions:
+            walk.file(entry)
     return walk.listing
 
 
@@ -88,6 +99,7 @@ class _Walk:
         self.on_found = on_found
         self.seen: set[tuple[int, int]] = set()
         self.count = 0
+        self.predictions: list[TreeFile] = []
 
     def file(self, entry: TreeFile) -> None:
         try:
@@ -171,6 +183,8 @@ class _Walk:
         elif not is_file:
             if child.is_symlink():
                 self._skip(entry, "a link that loops or leads nowhere")
+        elif suffix in SUFFIXES and _PREDICTIONS.fullmatch(stem):
+            self.predictions.append(entry)
         elif suffix in SUFFIXES and not _NOT_RESULT_FILES.fullmatch(stem):
             self.file(entry)
 

@@ -144,10 +144,11 @@ class _Asker:
 
     @cached_property
     def has_repeats(self) -> bool:
-        """With one trial a group no verdict is given, whatever the groups are."""
+        """With one trial a group and no items, no verdict is given, whatever the groups are."""
         table, schema = self.table, self.schema
         rows = table.count(schema.of_value) if self.has_seeds else len(table.frame)
-        return table.count(c for c in schema.of_value if c != schema.seed) < rows
+        groups = table.count(c for c in schema.of_value if c != schema.seed)
+        return groups < rows or table.raw.items is not None
 
     def about_counts(self, unsure: list[str]) -> Doubt | None:
         """Whole numbers in a row may count steps, repeats or test items."""
@@ -185,6 +186,8 @@ class _Asker:
         flat += [questions.as_repeats(column, self.has_seeds)] * (
             not (self.has_seeds and self.schema.draw)
         )
+        flat[:0] = questions.as_items(self.table, column) if self.has_seeds else []
+        flat += [] if self.has_seeds else questions.as_items(self.table, column)
         steps = questions.as_steps(column)
         answers = [steps, *flat] if self.scores.move_with(column, 3) else [*flat, steps]
         return questions.about_axis(self.table, column, *answers, task_first=False)

@@ -8,6 +8,8 @@ from seedtui.data.doubts import Doubt
 from seedtui.data.notes import remark
 from seedtui.readers import names
 from seedtui.readers.conditions import rows_with
+from seedtui.readers.items.folding import folded
+from seedtui.readers.items.logged import with_items_aside
 from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import RawTable
@@ -27,7 +29,7 @@ def tidied(
     raw: RawTable, name: str, options: ReadOptions
 ) -> tuple[Table, tuple[str, ...], list[Doubt]]:
     """The table, the conditions of `where` that name none of its columns, and what is unclear."""
-    raw = with_a_row_a_run(upright(raw), options)
+    raw = with_a_row_a_run(upright(with_items_aside(raw, options)), options)
     table = with_one_column_of_seeds(without_debris(raw, name, options), options)
     table, doubts = with_one_column_of_models(table, options)
     later: list[str] = []
@@ -45,13 +47,10 @@ def tidied(
         )
     ignored = [c for pattern in options.ignore for c in names.matching(pattern, table.columns)]
     unknown = [one for one in options.ignore if not names.matching(one, table.columns)]
-    table = with_ids_apart(table.without({*empty, *ignored} - {raw.origin or ""}), options)
-    table = with_names_halved(table, options)
-    return (
-        mended(table.without(table.column(one, "ignore") for one in unknown)),
-        tuple(later),
-        doubts,
-    )
+    table, of_items = folded(table.without({*empty, *ignored} - {raw.origin or ""}), options)
+    table = with_names_halved(with_ids_apart(table, options), options)
+    table = mended(table.without(table.column(one, "ignore") for one in unknown))
+    return table, tuple(later), [*of_items, *doubts]
 
 
 def _is_empty(cells: "pd.Series[Any]") -> bool:

@@ -91,6 +91,8 @@ def _relabelled(table: Table, column: str, labels: Mapping[str, str]) -> Any:
 def _ids_in(table: Table, column: str, may_guess: bool) -> dict[str, Tokens]:
     labels = table.labels(column)
     if all(tokens(label).stamp and not tokens(label).ids for label in labels[:100]):
+        if table.raw.items is not None and table.kind(column) is Kind.MODEL:
+            return {}  # The date in `gpt-4o-2024-08-06` names a model, and no run.
         stamped = {label: tokens(label) for label in labels}
         found = {k: Tokens({**t.fields, "run": t.stamp}, t.label, "") for k, t in stamped.items()}
     elif any(tokens(label).ids for label in labels[:100]):

@@ -16,6 +16,7 @@ from seedtui.readers import names, summaries
 from seedtui.readers import vocabulary as known
 from seedtui.readers.cells import categories, numbers_of
 from seedtui.readers.documents.shapes import repeats_by, singular_kind
+from seedtui.readers.items.columns import names_items
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import clean
 from seedtui.readers.options import ReadOptions, answer
@@ -59,12 +60,14 @@ def with_one_column_of_seeds(table: Table, options: ReadOptions) -> Table:
         return table
     rest = [column for column in table.columns if column not in headings]
     stored = [column for column in rest if _sums_up_seeds(table, column)]
-    values = np.array([table.numbers(column) for column in headings])
+    of_items = names_items(rest, options)
+    are_classes = of_items and all(c in table.texts and c not in table.misfits for c in headings)
+    values = np.array([table.numbers(column) for column in headings if not are_classes])
     if stored:
         table = table.noting(
             remark("left_out", f"Left out the summary columns {all_quoted(stored, 3)}.")
         )
-    if len({heading["name"] for heading in headings.values()}) == 1:
+    if len({heading["name"] for heading in headings.values()}) == 1 and not of_items:
         cells = (
             (c, cell, values[:, at], table.raw.place(at))
             for c in stored
@@ -74,7 +77,7 @@ def with_one_column_of_seeds(table: Table, options: ReadOptions) -> Table:
 
     kept = table.frame.drop(columns=[*headings, *stored])
     # What stands beside the seeds' scores says whose they are.
-    kinds = {c: Kind.NAME for c in kept.columns if _says_nothing(table, c)}
+    kinds = {c: Kind.NAME for c in kept.columns if _says_nothing(table, c) and not of_items}
     sources = np.repeat(np.arange(len(headings)), len(kept))
     added: dict[str, Any] = {}
     for key in dict.fromkeys(key for heading in headings.values() for key in heading):
@@ -91,9 +94,10 @@ def with_one_column_of_seeds(table: Table, options: ReadOptions) -> Table:
     score = free_name("score" if is_named else names.score_in(table.name), kept.columns)
     frame = kept.take(np.tile(np.arange(len(kept)), len(headings)))
     in_percent = frozenset([score] if table.in_percent.issuperset(headings) else [])
-    melted = replace(
-        table, frame=frame.assign(**added, **{score: values.ravel()}), in_percent=in_percent
-    )
+    added[score] = values.ravel()
+    if are_classes:
+        added[score] = pd.Categorical(pd.concat(table.frame[c].astype(object) for c in headings))
+    melted = replace(table, frame=frame.assign(**added), in_percent=in_percent)
     return melted.having({}, kinds | {score: Kind.SCORE})
 
 

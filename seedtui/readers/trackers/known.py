@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from seedtui.readers.raw import Document, RawTable
 from seedtui.readers.trackers import (
     hugging_face,
+    inspect_ai,
     keras,
     lightning,
     lm_eval,
@@ -28,6 +29,7 @@ TRACKERS = (
     ultralytics.TRACKER,
     stable_baselines.TRACKER,
     lm_eval.TRACKER,
+    inspect_ai.TRACKER,
     scikit_learn.TRACKER,
     optuna.TRACKER,
     lightning.TRACKER,

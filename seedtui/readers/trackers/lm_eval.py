@@ -1,19 +1,32 @@
-"""lm-evaluation-harness: one file holds one model's scores on several tasks."""
+"""lm-evaluation-harness: one file holds one model's scores on several tasks.
 
+With `--log_samples`, a file beside it for each task holds the scores of each question.
+"""
+
+import io
+import json
+import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from seedtui.data.items import HeldItems
 from seedtui.data.notes import remark
 from seedtui.data.roles import Direction
+from seedtui.data.scores import ITEM_LINK
 from seedtui.readers.documents import flattened
+from seedtui.readers.items.logged import described, logged_items
 from seedtui.readers.raw import Document, RawTable
 from seedtui.readers.trackers import runs
 from seedtui.readers.tracking import Logged, Tracker
 from seedtui.wording import all_quoted
 
-_SAMPLES = re.compile(r"samples_.+_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl")
+_SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
+_RESULTS = re.compile(r".+_(\d{4}-\d\d-\d\dT[\d.-]+)\.json")
+_QUESTIONS = ("question", "query", "problem", "input", "text", "prompt", "sentence", "goal", "ctx")
 _OWN_NAME = re.compile(r"results(_[\dT.-]+)?")
 _SEEDS = ("random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
 _NAMING = ("pretrained", "model", "path", "engine")
@@ -25,12 +38,36 @@ _ASSIGNMENT = re.compile(r"([^,=]+)=([^,]*)")
 
 
 def _claim(folder: Path, names: Collection[str]) -> list[str]:
-    """The model's answer to each question, which is no run."""
-    return list(filter(_SAMPLES.fullmatch, names))
+    """Results that have samples, and the samples. Those with no results are a table like any."""
+    if not any(_SAMPLES.fullmatch(name) or _RESULTS.fullmatch(name) for name in names):
+        return []
+    there = runs.names_in(folder)
+    has_results = any(_RESULTS.fullmatch(it) or it == "results.json" for it in there)
+    dates = {found[2] for found in map(_SAMPLES.fullmatch, there) if found}
+    return [name for name in names if has_results and _date(name) in dates]
+
+
+def _date(name: str) -> str | None:
+    found = _SAMPLES.fullmatch(name) or _RESULTS.fullmatch(name)
+    return found.groups()[-1] if found else None
+
+
+def _read(folder: Path, names: Collection[str]) -> Iterator[Logged]:
+    there, dates = runs.names_in(folder), set(map(_date, names))
+    for name in (it for it in there if _RESULTS.fullmatch(it) and _date(it) in dates):
+        found = (_SAMPLES.fullmatch(it) for it in there if _date(it) == _date(name))
+        samples = {it[1]: folder / it[0] for it in found if it}
+        yield from _runs(runs.as_mapping(runs.value_of(folder / name)), name, samples) or ()
 
 
 def _recast(content: RawTable | Document, name: str) -> list[Logged] | None:
-    saved = runs.as_mapping(content.value) if isinstance(content, Document) else {}
+    return (
+        _runs(runs.as_mapping(content.value), name, {}) if isinstance(content, Document) else None
+    )
+
+
+def _runs(saved: Mapping[str, Any], name: str, samples: Mapping[str, Path]) -> list[Logged] | None:
+    """One for each task or group. `samples` has each task's file."""
     if not all(isinstance(saved.get(key), dict) for key in ("results", "versions")):
         return None
     scored = {task: found for task, it in saved["results"].items() if (found := _scores(it))}
@@ -41,7 +78,7 @@ def _recast(content: RawTable | Document, name: str) -> list[Logged] | None:
     text = f"The subtasks of {all_quoted(groups, 3)} count once, in their group's score."
     model, stem = _model(saved, name), Path(name).stem
     given_name = () if _OWN_NAME.fullmatch(stem) else (stem,)
-    return [
+    found_runs = [
         Logged(
             (*given_name, runs.stamp(f"{name} {task}")),
             {"task": task, **model, "num_fewshot": _shots(saved, task)},
@@ -56,7 +93,50 @@ def _recast(content: RawTable | Document, name: str) -> list[Logged] | None:
         )
         for task in scored
         if task not in inner
-    ] or None
+    ]
+    for place, task in enumerate(task for task in scored if task not in inner):
+        if files := {it: samples[it] for it in sorted({task, *parts[task]}) if it in samples}:
+            found_runs[place] = _with_items(found_runs[place], files, is_group=bool(parts[task]))
+    return found_runs or None
+
+
+def _with_items(run: Logged, files: Mapping[str, Path], *, is_group: bool) -> Logged:
+    """A score counts its items only if it is their mean, which a perplexity or a BLEU is not."""
+    about: dict[Any, dict[str, Any]] = {}
+    scores: dict[str, dict[Any, float]] = {metric: {} for metric in run.scores}
+    for task, path in files.items():
+        for sample in _samples(path):
+            id_, doc = str(sample.get("doc_id")), runs.as_mapping(sample.get("doc"))
+            id_ = f"{task}/{id_}" if is_group else id_
+            if id_ not in about:
+                text = next((doc[key] for key in doc if key.casefold() in _QUESTIONS), None)
+                text = text or max(
+                    (it for it in doc.values() if isinstance(it, str)), key=len, default=""
+                )
+                others = {"subtask": task, **doc} if is_group else doc
+                about[id_] = described(text, sample.get("target"), others)
+            for key, value in sample.items():
+                metric = f"{key},{sample.get('filter', 'none')}".removesuffix(",none")
+                if metric in scores and isinstance(value, int | float) and abs(value) < 1e308:
+                    scores[metric][id_] = float(value)
+    means = {name: own for name, own in scores.items() if own and _is_mean(run.scores[name], own)}
+    notes = list(run.notes)
+    if uncounted := [name for name in scores if name not in means]:
+        text = f"Items do not count for {all_quoted(uncounted, 3)}: not the samples' mean."
+        notes.append(remark("items_not_counted", text))
+    held = {ITEM_LINK: HeldItems(next(logged_items(about, [means])))} if means else {}
+    return replace(run, facts={**run.facts, **held}, notes=notes)
+
+
+def _is_mean(score: float, items: Mapping[Any, float]) -> bool:
+    return math.isclose(score, sum(items.values()) / len(items), rel_tol=1e-6, abs_tol=1e-9)
+
+
+def _samples(path: Path) -> Iterator[dict[str, Any]]:
+    """One at a time, as each holds a whole prompt. A line that is cut short is passed over."""
+    for line in io.BytesIO(runs.bytes_of(path)):
+        with suppress(ValueError, RecursionError):
+            yield runs.as_mapping(json.loads(line))
 
 
 def _scores(results: Any) -> dict[str, float]:
@@ -117,4 +197,4 @@ def _directions(
     return {it: "higher" if up else "lower" for it, up in rises.items() if isinstance(up, bool)}
 
 
-TRACKER = Tracker(claim=_claim, recast=_recast)
+TRACKER = Tracker(claim=_claim, read=_read, recast=_recast)
