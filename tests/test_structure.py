@@ -1,6 +1,7 @@
 """The rules that keep data flowing one way, the start quick and the core free of Rust."""
 
 import ast
+import graphlib
 import os
 import subprocess
 import sys
@@ -99,6 +100,18 @@ def test_data_flows_one_way(layer):
     ours = [name for name in imports_under(ROOT / "seedtui" / layer) if name.startswith("seedtui.")]
     allowed = {layer, "__version__", *FOUNDATION, *MAY_IMPORT[layer]}
     assert {name.split(".")[1] for name in ours} <= allowed
+
+
+def test_no_modules_of_the_analysis_import_each_other():
+    files = {
+        ".".join(file.relative_to(ROOT).with_suffix("").parts): file
+        for file in (ROOT / "seedtui/analysis").rglob("*.py")
+    }
+    needs = {
+        module: {it for name in imports_under(file) for it in (name, name.rpartition(".")[0])}
+        for module, file in files.items()
+    }
+    assert set(graphlib.TopologicalSorter(needs).static_order()) >= files.keys()
 
 
 def test_only_the_app_imports_textual():

@@ -124,7 +124,7 @@ def _limits(layout: Layout, options: Options) -> Iterator[Note]:
             yield remark(
                 "many_rivals",
                 f"The baseline meets only the first {comparisons.MOST_FOR_BASELINE} models. "
-                "Holm's p allows for them all.",
+                "Each p allows for them all.",
             )
     elif most > MOST_FOR_ALL_PAIRS and layout.cells.rows > len(layout.models):
         yield remark(

@@ -8,7 +8,7 @@ from seedtui.analysis.finding import Finding
 from seedtui.analysis.on_demand import seed_differences
 from seedtui.data.scores import DRAW, SEED, TASK
 from seedtui.present.charts import Dimension, Forest, Whisker
-from seedtui.present.phrases import verdict_word
+from seedtui.present.phrases import verdict_and_reason
 from seedtui.present.view import View
 from seedtui.present.vocabulary import words_of
 from seedtui.wording import named
@@ -17,14 +17,18 @@ _MOST_IN_THEIR_ORDER = 12
 
 
 def forest(view: View, finding: Finding) -> Forest:
-    rows = _effects(view, finding)
+    rows, title = _effects(view, finding), [f"Verdict: {verdict_and_reason(finding)}"]
+    if finding.sign_changes:
+        title.append("the sign changes")
+    if finding.kind == "correlation":
+        title.append("r is averaged by Fisher's z")
     if len(rows) > _MOST_IN_THEIR_ORDER:
         rows.sort(key=lambda row: np.nan_to_num(row.estimate or 0.0))
     return Forest(
         effect_axis(view, finding),
         [*rows, *average_rows(finding)],
         finding.no_effect,
-        f"Verdict: {verdict_word(finding)}" + "; the sign changes" * finding.sign_changes,
+        "; ".join(title),
         view.interval_words if finding.comparison else "95% interval",
     )
 

@@ -29,7 +29,7 @@ from seedtui.readers.schema import Schema
 from seedtui.wording import spelled
 
 _PARTS = {TASK: Kind.TASK, MODEL_NAME: Kind.MODEL, FAMILY: Kind.FACT, SETTINGS: Kind.FACT}
-_DESIGN = ("seed_ids", "resplit_by", "test_share")
+_DESIGN = ("seed_ids", "resplit_by", "test_share", "draws_are")
 _ESCAPED = re.compile(r"^'(?=\s*[=+@-])")
 _SETTING = re.compile(r"(?:^|, )([^=,]+)=")
 
@@ -89,8 +89,7 @@ def _design(cell: Callable[[str], str]) -> Design:
     return Design(
         next((ids for ids in get_args(SeedIds) if ids == cell("seed_ids")), "seeds"),
         resplit_by=axes,
-        draws_are_folds=len(axes) == 2
-        and cell("seed_ids") == "repeats"
-        and bool(cell("test_share")),
+        draws_are_folds=cell("draws_are") == "folds"
+        or (len(axes) == 2 and cell("seed_ids") == "repeats" and bool(cell("test_share"))),
         test_share=float(share[0]) if share is not None and 0 < share[0] < 1 else None,
     )

@@ -120,6 +120,8 @@ def as_csv(analysis: Analysis) -> str:
         "seed_ids": design.seed_ids * (design.seed_ids != "seeds"),
         "resplit_by": " ".join(design.resplit_by),
         "test_share": design.test_share,
+        # Folds beside repeats need no mark.
+        "draws_are": "folds" if design.draws_are_folds and design.seed_ids == "seeds" else "",
     }
     constants = {name: value for name, value in constants.items() if value and name not in metrics}
     columns += [[value] * len(table) for value in constants.values()]

@@ -149,13 +149,15 @@ def test_the_draws_of_a_sweep_are_taken_for_resplits(tmp_path):
     assert "0 if each has fresh data" in " ".join(str(report).split())
 
 
-def test_folds_beside_seeds_are_one_pool_of_resplits():
+def test_folds_beside_seeds_are_one_pool_of_resplits(tmp_path):
     values = np.array([NOISE[:5, :10], np.zeros((5, 10))])
     report = seedtui.analyse(pages.as_table(["model", "fold", "seed"], reward=values))
     (row,) = report.findings.itertuples()
     pooled = stats.t.ppf(0.975, 49) * values[0].std(ddof=1) * (1 / 50 + 1 / 4) ** 0.5
     assert pooled - 1e-9 <= row.high - row.estimate < 1.1 * pooled
     assert not row.sign_changes
+    (tmp_path / "again.csv").write_text(report.render("csv"))
+    assert seedtui.load(tmp_path / "again.csv").design == report.scores.design
 
 
 @pytest.mark.parametrize(
