@@ -33,7 +33,7 @@ from seedtui.pipelines.learning.splitters.shifts import Shift
 from seedtui.pipelines.learning.table import TablePipeline
 from seedtui.pipelines.learning.targets import Censored, TargetKind
 from seedtui.pipelines.learning.tasks import Tasks
-from seedtui.pipelines.network import Vary
+from seedtui.pipelines.network import OF_NETWORK, Vary, crossed
 from seedtui.reporting import Report
 from seedtui.runner import SweepOptions
 from seedtui.store import is_run, read_run, run_named
@@ -44,12 +44,11 @@ from seedtui.wording import all_quoted, spelled
 _SEEDS = {"table": 20, "cv": 5, "umap": 30}
 _PINNED = 42
 
-_OF_NETWORK = ("hidden", "epochs", "learning_rate", "vary")
 _OF_BOTH = {it.name for it in fields(Request)} - {"recipe"} | {"splits_from"}
 _OPTIONS = {
     "table": {
         *_OF_BOTH,
-        *_OF_NETWORK,
+        *OF_NETWORK,
         "shift",
         "shifted_data",
         "flip",
@@ -132,6 +131,7 @@ def planned(
     given: dict[str, Any] = {"engine": usual_engine(options.get("as_given", False))}
     given |= {name: begun[name] for name in ("recipe", "engine", "clip") if name in begun}
     given |= {name: it for name, it in options.items() if not isinstance(it, tuple | None) or it}
+    given["network"], networks = crossed(DEFAULT_NETWORK, given, OF_NETWORK)
     pinned = (given.get("pinned", _PINNED),) if command == "umap" else ()
     grid = Grid(
         given.get("draws", (1,)), given.get("seeds", tuple(range(_SEEDS[command]))), pinned=pinned
@@ -156,7 +156,8 @@ def planned(
                 f"The tasks of one run need as many folds each, and {each}. Set --folds."
             )
         grid = replace(grid, draws=part.draws)
-    grid = replace(grid, tasks=tuple(parts)).with_models(part.models(given.get("models", ())))
+    grid = replace(grid, tasks=tuple(parts))
+    grid = grid.with_models(part.models(given.get("models", ()), networks))
     if stored:
         _check_estimators(stored, part.estimators)
     return part if len(parts) == 1 else Tasks(parts), grid
@@ -292,17 +293,22 @@ def _checked(command: str, options: dict[str, Any]) -> dict[str, Any]:
                 f"sweep_table has no option {name!r}. "
                 f"Choose from {all_quoted(sorted(_OPTIONS[command]), 30)}."
             )
-        if name in _CHOICES:
-            options[name] = find(str(value), get_args(_CHOICES[name]), name, "such choice as")
-        elif name in _COUNTS and not (isinstance(value, int) and value >= _COUNTS[name]):
-            raise SeedtuiError(
-                f"{name} must be a whole number from {_COUNTS[name]}, not {value!r}."
-            )
+        if name in OF_NETWORK:
+            options[name] = tuple(dict.fromkeys(_valid(name, it) for it in as_list(value)))
+        elif name in (*_CHOICES, *_COUNTS):
+            options[name] = _valid(name, value)
         elif name in _LISTS:
             options[name] = tuple(map(spelled, as_list(value)))
         elif name in ("representation", "group", "id", "smiles", "by"):
             options[name] = ",".join(map(spelled, as_list(value)))
         elif name == "draws":
             options[name] = parse_ids(value, first=1, what="draws")
-    network = {name: options[name] for name in _OF_NETWORK if name in options}
-    return options | {"network": replace(DEFAULT_NETWORK, **network)}
+    return options
+
+
+def _valid(name: str, value: Any) -> Any:
+    if name in _CHOICES:
+        return find(str(value), get_args(_CHOICES[name]), name, "such choice as")
+    if name in _COUNTS and not (isinstance(value, int) and value >= _COUNTS[name]):
+        raise SeedtuiError(f"{name} must be a whole number from {_COUNTS[name]}, not {value!r}.")
+    return value

@@ -58,6 +58,11 @@ def values_array(side: str) -> str:
     return f"{side}_values"
 
 
+def moved_array(reliance: str) -> str:
+    """The trial array of held-out probabilities once the input of a reliance metric has moved."""
+    return task_bundle(reliance, "moved_values")
+
+
 def labels_array(side: str) -> str:
     """The array in a draw's bundle that holds one side's truth: booleans for two classes."""
     return f"{side}_labels"

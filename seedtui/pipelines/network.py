@@ -1,22 +1,27 @@
 """The tanh network as pipelines use it: from seeds to trained weights."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seedtui.data.notes import Note, remark
-from seedtui.data.trials import TrialKey
+from seedtui.data.trials import MAX_SETTINGS, TrialKey
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import raise_if_stopped
+from seedtui.wording import spelled
 
 if TYPE_CHECKING:
     from seedtui_kernels.networks import Networks
 
 Vary = Literal["init", "order", "both"]
+OF_NETWORK = ("hidden", "epochs", "learning_rate", "vary")
+"""The settings that the user can choose."""
+_Settings = TypeVar("_Settings", bound=Any)
 
 LANES, FEW_LANES = 16, 4
 """The kernels' widest and narrowest blocks, here so that planning jobs does not import numba."""
@@ -52,6 +57,30 @@ class NetworkSettings:
         """Roughly what `train_networks` allocates, with its input."""
         weights = (self.hidden + 3) * (inputs + 2) * (networks + 2 * LANES)
         return 4 * (2 * sets * rows * (inputs + 4) + (LANES + 1) * rows + 6 * weights)
+
+
+def crossed(
+    defaults: _Settings, lists: Mapping[str, Sequence[Any]], names: Iterable[str]
+) -> tuple[_Settings, list[dict[str, str]]]:
+    """The dataclass with the `names` that were given one value, and every combination of the rest.
+
+    Those keep their defaults in it, so that a stored run can take more values later.
+    """
+    given = {name: lists[name] for name in names if name in lists}
+    shared = replace(defaults, **{name: it[0] for name, it in given.items() if len(it) == 1})
+    several = {name: list(map(spelled, it)) for name, it in given.items() if len(it) > 1}
+    if math.prod(map(len, several.values())) > MAX_SETTINGS:
+        raise SeedtuiError(f"That is over {MAX_SETTINGS:,} combinations. Give fewer values.")
+    combinations = [dict(zip(several, it, strict=True)) for it in product(*several.values())]
+    for combination in combinations:
+        with_values(shared, combination)  # It refuses a bad value before a run is made.
+    return shared, combinations
+
+
+def with_values(settings: _Settings, texts: Mapping[str, str]) -> _Settings:
+    """The dataclass with those of a model's or a task's settings that are its fields."""
+    own = vars(settings)
+    return replace(settings, **{k: type(own[k])(text) for k, text in texts.items() if k in own})
 
 
 def train_networks(

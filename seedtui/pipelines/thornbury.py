@@ -5,14 +5,16 @@ The recipe is from Phoebe Fu's course "Learn ML Epistemology"; docs/thornbury.md
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seedtui.data.arrays import draw_bundle, labels_array, predictions_array
+from seedtui.data import arrays as stored
 from seedtui.data.design import Design, ScoredRows
+from seedtui.data.ids import NO_ID
+from seedtui.data.models import Model
 from seedtui.data.notes import Note
 from seedtui.data.roles import Metric, Pair, Roles
 from seedtui.data.trials import Grid, Input, Trial, TrialKey
@@ -22,13 +24,18 @@ from seedtui.pipelines.network import (
     DIVERGED,
     FEW_LANES,
     LANES,
+    OF_NETWORK,
     NetworkSettings,
+    crossed,
     in_lane_order,
     train_networks,
+    with_values,
 )
 
 _PUBLISHED_STREAMS = {1: 101, 2: 555, 3: 909, 4: 4242, 5: 7}
 INITIAL_SCALES = (1.1, 0.3, 1.1, 0.2)
+OF_PATIENTS = ("training_size", "held_out_size", "shifted_size", "shortcut", "shifted_shortcut")
+"""The settings that change the data."""
 
 # Enough to spread the cost of making a job's patients, and few enough to report often.
 _STEPS_PER_JOB = 10_000_000
@@ -54,6 +61,21 @@ class Thornbury:
     def restore(cls, settings: Mapping[str, Any], sources: Mapping[str, str]) -> Self:
         return cls(**{**settings, "network": NetworkSettings(**settings["network"])})
 
+    def crossing(
+        self, lists: Mapping[str, Sequence[Any]], draws: tuple[int, ...], seeds: tuple[int, ...]
+    ) -> tuple[Self, Grid]:
+        """The sweep of these values by setting. The network's make models, and the others tasks."""
+        network, models = crossed(self.network, lists, OF_NETWORK)
+        bench, tasks = crossed(replace(self, network=network), lists, OF_PATIENTS)
+        grid = Grid(draws, seeds, tasks=tuple(Model.of("", it).name for it in tasks))
+        return bench, grid.with_models(Model.of("", it) for it in models)
+
+    def _for(self, task: str, model: Model | None = None) -> Self:
+        """The bench of one task and model. A task is named by its settings."""
+        values = dict(part.split("=") for part in task.split(", ") if part)
+        network = with_values(self.network, model.settings if model else {})
+        return replace(with_values(self, values), network=network)
+
     def settings(self) -> Mapping[str, Any]:
         return asdict(self)
 
@@ -75,10 +97,13 @@ class Thornbury:
         )
 
     def design(self, grid: Grid) -> Design:
-        sizes = {"held_out": self.held_out_size, "shifted": self.shifted_size}
-        return Design(
-            scored_rows={side: ScoredRows(side, "accuracy", size) for side, size in sizes.items()}
-        )
+        rows = {}
+        for side in stored.SIDES:
+            size, *others = {getattr(self._for(task), f"{side}_size") for task in grid.tasks}
+            rows[side] = ScoredRows(side, "accuracy", None if others else size)
+        # Tasks take their patients from the same streams, so they must not be pooled.
+        splits = {} if grid.tasks == (NO_ID,) else dict.fromkeys(grid.models, self.name)
+        return Design(scored_rows=rows, splits=splits)
 
     def notes(self, grid: Grid) -> Sequence[Note]:
         return self.network.notes
@@ -87,22 +112,34 @@ class Thornbury:
         return "threads"
 
     def cost(self, grid: Grid) -> Cost:
+        benches = (self._for(task, grid.model(name)) for task in grid.tasks for name in grid.models)
+        return max((it._cost(grid) for it in benches), key=lambda it: it.memory_per_worker)
+
+    def _cost(self, grid: Grid) -> Cost:
         trials = min(len(grid), LANES * self._blocks_per_job)
         draws = min(len(grid.draws), trials)
         scored = self.held_out_size + self.shifted_size
         training = self.network.bytes_to_train(3, self.training_size, draws, trials)
         scoring = scored * (32 * draws + 12 * trials + 8 * LANES)
-        kept = scored // 8 + (scored + 4096) // len(grid.seeds) if self.keep_predictions else 0
-        return Cost(memory_per_worker=training + scoring, disk_per_trial=kept)
+        kept = 2 * (scored + self.held_out_size) + scored // 8 + (scored + 4096) // len(grid.seeds)
+        return Cost(training + scoring, disk_per_trial=kept if self.keep_predictions else 0)
 
     def code(self, grid: Grid) -> Sequence[str]:
         return ()
 
     def jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterator[Job]:
-        fair_share = max(math.ceil((len(missing) - FEW_LANES) / LANES / context.workers), 1)
+        alike: dict[tuple[str, str], list[TrialKey]] = {}
+        for key in missing:
+            alike.setdefault((key.task, key.model), []).append(key)
+        for (task, model), keys in alike.items():
+            yield from self._for(task, context.grid.model(model))._jobs(keys, context.workers)
+
+    def _jobs(self, missing: Sequence[TrialKey], workers: int) -> Iterator[Job]:
+        """Of one task and model, whose seeds and draws share the blocks of lanes."""
+        fair_share = max(math.ceil((len(missing) - FEW_LANES) / LANES / workers), 1)
         size = LANES * min(self._blocks_per_job, fair_share)
         batches = list(in_batches(in_lane_order(missing), size))
-        if len(batches) > context.workers and len(batches[-1]) <= FEW_LANES:
+        if len(batches) > workers and len(batches[-1]) <= FEW_LANES:
             batches[-2:] = [[*batches[-2], *batches[-1]]]  # Too few to make patients again for.
         for keys in batches:
             yield Job(keys, self.run_trials, (keys,))
@@ -139,8 +176,15 @@ class Thornbury:
             correct = np.count_nonzero(answers == outcomes[side][sets], axis=1)
             scores[side] = correct / answers.shape[1]
             if self.keep_predictions:
-                arrays[predictions_array(side)] = np.packbits(answers, axis=1)
-        scores["reliance"] = flip_rates(logits["held_out"], predict(networks, moved, sets))
+                arrays[stored.predictions_array(side)] = np.packbits(answers, axis=1)
+        after_move = predict(networks, moved, sets)
+        scores["reliance"] = flip_rates(logits["held_out"], after_move)
+        if self.keep_predictions:
+            with np.errstate(over="ignore"):
+                arrays |= {
+                    stored.values_array(k): it.astype(np.float16) for k, it in logits.items()
+                }
+                arrays[stored.moved_array("reliance")] = after_move.astype(np.float16)
 
         trials = [
             Trial(key, reason=DIVERGED)
@@ -153,7 +197,9 @@ class Thornbury:
             for index, (key, diverged) in enumerate(zip(keys, networks.diverged, strict=True))
         ]
         labels = {
-            draw_bundle(draw): {labels_array(side): outcomes[side][index] for side in outcomes}
+            stored.task_bundle(keys[0].task, stored.draw_bundle(draw)): {
+                stored.labels_array(side): outcomes[side][index] for side in outcomes
+            }
             for index, draw in enumerate(draws)
         }
         return JobResult(trials, bundles=labels if self.keep_predictions else {})

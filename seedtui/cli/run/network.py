@@ -1,59 +1,36 @@
-"""The options of the tanh network, for the commands that train it."""
+"""The options of the tanh network, for the commands that train it. Each takes a list."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-Command = Callable[..., None]
+from seedtui.cli.run.common import F
 
 
-def network_options(
-    *, hidden: int, epochs: int, learning_rate: float
-) -> Callable[[Command], Command]:
-    """Add them with these defaults, and hand them to the command as `network`."""
+def list_option(name: str, kind: Any, metavar: str, default: object, help: str) -> Callable[[F], F]:
+    """An option that takes `4,12,48`, and gives the command a tuple of values of this `kind`."""
 
-    def decorate(command: Command) -> Command:
-        @click.option(
-            "--hidden",
-            type=click.IntRange(1),
-            metavar="N",
-            default=hidden,
-            show_default=True,
-            help="Hidden tanh units.",
-        )
-        @click.option(
-            "--epochs",
-            type=click.IntRange(0, 10**9),
-            metavar="N",
-            default=epochs,
-            show_default=True,
-            help="Passes over the training rows.",
-        )
-        @click.option(
-            "--learning-rate",
-            type=float,
-            metavar="RATE",
-            default=learning_rate,
-            show_default=True,
-            help="The step of plain SGD.",
-        )
-        @click.option(
-            "--vary",
-            type=click.Choice(["init", "order", "both"]),
-            default="both",
-            show_default=True,
-            help="What the seed sets: initial weights, example order, or both.",
-        )
-        @functools.wraps(command)
-        def with_network(
-            *, hidden: int, epochs: int, learning_rate: float, vary: Any, **others: Any
-        ) -> None:
-            from seedtui.pipelines.network import NetworkSettings
+    def parse(context: click.Context, option: click.Parameter, text: str) -> tuple[Any, ...]:
+        values = (kind.convert(part.strip(), option, context) for part in text.split(","))
+        return tuple(dict.fromkeys(values))
 
-            command(network=NetworkSettings(hidden, epochs, learning_rate, vary=vary), **others)
+    shown = {"metavar": f"{metavar}[,...]", "show_default": True, "help": help}
+    return click.option(name, default=str(default), callback=parse, **shown)
 
-        return with_network
+
+def network_options(*, learning_rate: float) -> Callable[[F], F]:
+    varies = "What the seed sets: init (the initial weights), order (of the examples), or both."
+    options: list[Callable[[F], F]] = [
+        list_option("--hidden", click.IntRange(1), "N", 12, "Hidden tanh units."),
+        list_option("--epochs", click.IntRange(0, 10**9), "N", 30, "Passes over the rows."),
+        list_option("--learning-rate", click.FLOAT, "RATE", learning_rate, "The step of SGD."),
+        list_option("--vary", click.Choice(["init", "order", "both"]), "WHAT", "both", varies),
+    ]
+
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
 
     return decorate

@@ -33,7 +33,7 @@ from seedtui.cli.run.network import network_options
     show_default=True,
     help="The share that is held out, of the rows that are not shifted.",
 )
-@network_options(hidden=12, epochs=30, learning_rate=0.003)
+@network_options(learning_rate=0.003)
 @click.option(
     "--predictions/--no-predictions",
     default=True,

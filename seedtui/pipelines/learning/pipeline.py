@@ -42,7 +42,7 @@ from seedtui.pipelines.learning.quiet import on_one_core
 from seedtui.pipelines.learning.splitters.cluster import Cutting
 from seedtui.pipelines.learning.study import Learner, Splitter, Study
 from seedtui.pipelines.learning.trials import Scorecard, run_trials
-from seedtui.pipelines.network import LANES, NetworkSettings
+from seedtui.pipelines.network import LANES, NetworkSettings, with_values
 
 ESTIMATOR = "estimator "
 """Starts the role, among a run's inputs, of each estimator that Python gave it."""
@@ -79,15 +79,24 @@ class Supervised(ABC):
     def score_roles(self) -> Roles:
         """All but the facts."""
 
-    def models(self, requests: Iterable[str]) -> list[Model]:
-        """Each family on each feature set, which is named only if there are several."""
+    def models(
+        self, requests: Iterable[str], networks: Sequence[dict[str, str]] = ({},)
+    ) -> list[Model]:
+        """Each family on each feature set, and the network in each of its listed settings."""
+        if any(networks) or self.network not in (None, DEFAULT_NETWORK):
+            requests = [NETWORK, *requests]  # Whoever sets its options means it to be swept.
         kind, sets = self.dataset.target.kind, self.dataset.request.feature_sets
         for name in self.estimators:
             self._estimator(name)
         usual = () if self.program else self._usual_models()
         families = (*choose_models(requests, kind), *self.estimators) or usual
         settings = [{_FEATURES: name} for name in sets] if len(sets) > 1 else [{}]
-        models = [Model.of(family, each) for family in families for each in settings]
+        models = [
+            Model.of(family, each | own)
+            for family in families
+            for each in settings
+            for own in (networks if family == NETWORK else [{}])
+        ]
         return [*models, Model.of(self.program.name)] if self.program else models
 
     def settings(self) -> Mapping[str, Any]:
@@ -152,7 +161,9 @@ class Supervised(ABC):
         if self.cutting and self.workers(grid) == "processes":
             memory += _COMPILED_UMAP_BYTES
         if NETWORK in self._families(grid):
-            memory += (self.network or DEFAULT_NETWORK).bytes_to_train(width, 0, 0, LANES)
+            shared = self.network or DEFAULT_NETWORK
+            each = (with_values(shared, grid.model(name).settings) for name in grid.models)
+            memory += max(it.bytes_to_train(width, 0, 0, LANES) for it in each)
         kept = 4 * rows * max(self.dataset.classes // 2, 1) if self.card.keeps_values else 0
         return Cost(memory, disk_per_trial=kept + 10 * rows // len(grid.models))
 
@@ -279,7 +290,7 @@ class Supervised(ABC):
             )
         if self.network is None:
             return NetworkLearner(DEFAULT_NETWORK, feature_set, "training diverged")
-        return NetworkLearner(self.network, feature_set)
+        return NetworkLearner(with_values(self.network, model.settings), feature_set)
 
 
 def _run_on_one_core(*arguments: Any) -> JobResult:

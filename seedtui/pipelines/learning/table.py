@@ -1,12 +1,11 @@
 """`run table`: seeds and draws on the user's own table, with some of its rows shifted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from seedtui.data.models import Model
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.roles import PAIR_KINDS, Pair, Roles
 from seedtui.data.splits import OF_SHIFT, splits_checksum
@@ -142,10 +141,6 @@ class TablePipeline(Supervised):
             keep_predictions=settings["keep_predictions"],
             borrowed=settings.get(SETTING),
         )
-
-    def models(self, requests: Iterable[str]) -> list[Model]:
-        """Whoever sets the network's options means it to be swept."""
-        return super().models([*([] if self.network == DEFAULT_NETWORK else [NETWORK]), *requests])
 
     def score_roles(self) -> Roles:
         card = self.card

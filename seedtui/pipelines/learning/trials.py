@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seedtui.data.arrays import guessing_fact, predictions_array, task_bundle, values_array
+from seedtui.data.arrays import (
+    guessing_fact,
+    moved_array,
+    predictions_array,
+    task_bundle,
+    values_array,
+)
 from seedtui.data.notes import caution, remark
 from seedtui.data.roles import Metric
 from seedtui.data.scores import LOG
@@ -26,6 +32,9 @@ from seedtui.pipelines.learning.study import (
     Study,
     TrialFits,
 )
+
+_MOST_MOVES_KEPT = 20
+"""Each flipped input costs another copy of the held-out predictions."""
 
 _UNDEFINED = remark(
     "undefined_scores",
@@ -154,6 +163,12 @@ def _trial(
             if card.keeps_answers:
                 arrays[predictions_array(side)] = np.packbits(answers(values, study.threshold))
         scores |= _reliance(predicted, trained_on, study, card)
+        if card.keeps_values and study.classes == 2 and len(study.flips) <= _MOST_MOVES_KEPT:
+            arrays |= {
+                moved_array(reliance_on(it.flip).name): compact(after, are_probabilities=True)
+                for it, after in predicted.items()
+                if it.flip is not None
+            }
     return Trial(key, scores, facts, arrays)
 
 
