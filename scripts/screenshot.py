@@ -18,7 +18,7 @@ from seedtui.app.explorer import Explorer
 from seedtui.app.screens.run import RunScreen
 from seedtui.loading import Source
 
-SIZE = 136, 34
+SIZE = 144, 40
 TARGET = Path(__file__).parent.parent / "docs" / "explorer.svg"
 
 WIDE, TALL, MARGIN = 9, 19, 14

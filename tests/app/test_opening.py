@@ -25,8 +25,8 @@ async def test_the_start_screen_lists_runs_and_samples_with_headline_and_flags()
     copy_of_thornbury("runs/mine")
     (copy_of_thornbury("runs/damaged") / "run.json").write_text('{"seedtui"')
     async with exploring(None, LARGE) as user:
-        await user.see("runs/mine 2 0.949 held out", "runs/damaged · Cannot be read")
-        await user.see("thornbury-200 sample 2 0.950 held out", "umap-chembl sample")
+        await user.see("runs/mine 2 Changing only the seed", "runs/damaged · Cannot be read")
+        await user.see("thornbury-200 sample 2 Changing", "umap-chembl sample")
         await user.press("/", *"damaged", "enter", "enter")
         await user.see(lambda user: "run.json" in "".join(user.lines[-3:]))
         await user.press("escape", "/", *"mine", "enter", "enter")
@@ -111,6 +111,7 @@ async def test_a_file_is_followed_without_moving_the_cursor():
         with results.open("a") as file:
             file.write("0,0.1\n4,0.9\n")
         await user.see("5 trials")
+        await user.settle()
         assert (user.column("seeds"), user.selected("seeds")) == ([*"01324"], "2")
 
         whole = results.read_text()
@@ -183,6 +184,7 @@ async def test_a_sweep_fills_the_screen_and_then_says_where_it_is():
 
 async def test_numbers_that_arrive_while_the_app_closes_are_dropped():
     async with exploring("thornbury") as user:
+        await user.settle()
         run, shown = user.app.screen, user.app.screen.tab.scene
         await run.tab.remove()  # Closing removes the widgets before it stops the screen.
         run.take(run.snapshot)

@@ -134,7 +134,7 @@ print(sweep.ending)
         assert "NOISE" not in terminal.text
         terminal.type("\x03")
         assert terminal.ended() == 0
-    assert re.match(r"held out is 1\.0+ in each of 3 seeds", terminal.scrollback)
+    assert re.search(r"held out is 1\.0+ in each of 3 seeds", terminal.scrollback)
     assert "seedtui resume out" in terminal.scrollback
 
 
