@@ -7,7 +7,7 @@ import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -102,6 +102,7 @@ def decoded(data: bytes, name: str, encoding: str | None = None) -> tuple[str, s
     return str(best), best.encoding
 
 
+@lru_cache(maxsize=1024)
 def split_suffix(name: str) -> tuple[str, str]:
     """`Scores.CSV.gz` gives `Scores` and `.csv`. The `.1` of `lr=0.1` is no suffix."""
     plain = name[:-3] if name.lower().endswith(".gz") else name

@@ -185,7 +185,12 @@ def are_data_sets(labels: Sequence[str]) -> bool:
 
 def are_methods(labels: Sequence[str]) -> bool:
     """Whether a fair share have a word that people use for a model, and not for its data."""
-    found = [bool(known.METHODS & stems(label)) for label in labels[:100]]
+    some = labels[:100]
+    # `baseline` in every label does not say how they differ. `model` does.
+    common = set.intersection(*(set(words(it)) for it in some)) if len(some) > 1 else set()
+    found = [
+        bool(known.METHODS & (stems(it) - (common - known.MODELS - known.CHOICES))) for it in some
+    ]
     return sum(found) * 6 >= len(found) > 0
 
 
@@ -265,7 +270,7 @@ def _kind_of_words(name: str) -> Kind:
             return meaning
     if _counts_steps_to(said):
         return Kind.SCORE
-    if not said or present & known.DISPERSIONS or said[0] == "rank":
+    if not said or present & known.DISPERSIONS or (said[0] == "rank" and said[1:]):
         return Kind.FACT
     if present & known.TIMES and (said[0] == "time" or not measure(said[-1])):
         return Kind.FACT

@@ -27,9 +27,17 @@ def values_of(table: Table, column: str) -> str:
     """As in "north, south and west ('language')"."""
     labels = table.labels(column)
     labels = labels if column in table.texts else sorted(labels, key=float)
-    labels += ["blank"] if table.frame[column].hasnans else []
-    shown = (it if len(it) <= _LONGEST_VALUE else f"…{it[1 - _LONGEST_VALUE :]}" for it in labels)
+    if max(map(len, labels)) > _LONGEST_VALUE:
+        labels = [_where_it_differs(label, labels) for label in labels[:4]] + labels[4:]
+    shown = [*labels, "blank"] if table.frame[column].hasnans else labels
     return f"{listed(shown, 3)} ({quoted(column)})"
+
+
+def _where_it_differs(label: str, labels: Sequence[str]) -> str:
+    start = next((at for at, it in enumerate(zip(*labels, strict=False)) if len(set(it)) > 1), 0)
+    start = max(min(start - 4, len(label) - _LONGEST_VALUE), 0)
+    end = start + _LONGEST_VALUE
+    return ("…" if start else "") + label[start:end] + ("…" if label[end:] else "")
 
 
 def about_axis(table: Table, column: str, *others: Answer, task_first: bool) -> Doubt:
@@ -66,6 +74,7 @@ def about_halves(column: str, cuts: Mapping[str, Halves], likeliest: str) -> Dou
     for side, other in permutations(sorted(Halves._fields, key=likeliest.__ne__)):
         parts = listed(sorted({getattr(cut, side) for cut in cuts.values()}), 2)
         answers.append(answer(parts, task_col=f"{column}_{side}", model_col=f"{column}_{other}"))
+    answers.append(answer("Each whole name", task_col=column))
     answers.append(answer("None: compare them all", model_col=column))
     asked = (
         f"The names in {quoted(column)} have two parts. Which are different tasks or conditions?"

@@ -229,14 +229,15 @@ METHODS = _set("""
     sgd adam adamw mlp cnn rnn lstm bilstm gru transformer attention resnet vgg densenet unet vit
     efficientnet mobilenet bert roberta gpt llama qwen t5 lora vae gan gnn gcn gat gin graphsage svm
     dreamer dreamerv only aug augmented wide deep distilled quantized pruned tuned default
-    lgb naive arima garch persistence
+    exp experiment variant config lgb naive arima garch persistence
     knn xgboost xgb lightgbm lgbm catboost rf forest linear logistic logreg ridge lasso pca ppo sac
     td3 ddpg dqn ddqn a2c trpo fedavg dropout mixup main master pr old new control candidate
 """)
 """Where nothing else says what a name is, these make it a task, and these a model."""
 METHODS_ONLY = METHODS - _set("""
     base full no without wo with model policy agent linear attention main pr old new control dropout
-    greedy student teacher hybrid only aug augmented wide deep tuned default method
+    greedy student teacher hybrid only aug augmented wide deep tuned default method exp experiment
+    variant config
 """)
 """Those that are not also said of a kind of score, as in `policy_loss` or `base_acc`."""
 OF_METRICS = SPLITS | _set("""

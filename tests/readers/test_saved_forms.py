@@ -69,7 +69,7 @@ def test_the_sheet_of_trials_is_read_wherever_it_is(opened, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "number"), [("10⁵", 1e5), ("2.5×10⁻³", 0.0025), ("0.84²", None), ("２５", 25)]
+    ("text", "number"), [("10⁵", 1e5), ("2.5×10⁻³", 0.0025), ("0.84²", None), ("\uff12\uff15", 25)]
 )
 def test_a_raised_digit_is_a_power_of_ten_or_no_number(text, number):
     assert (numeral(text) and numeral(text).with_point) == number

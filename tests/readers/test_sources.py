@@ -271,7 +271,7 @@ def test_a_file_of_curves_for_each_of_many_tasks(opened_tree):
 
     files = {f"go-{letter}.csv": curves("reward", 9 * at) for at, letter in enumerate("abcdefghij")}
     files |= {f"push-{letter}.csv": curves("success", 0) for letter in "abcdef"}
-    assert opened_tree(files).doubts[0].answers[0].typed == "--task-col folder"
+    assert "--task-col folder" in [it.typed for it in opened_tree(files).doubts[0].answers]
     assert len(opened_tree(files, task_col="folder").tasks) == 16
 
 

@@ -74,9 +74,14 @@ def _plain_meaning(table: Table, hints: Hints, column: str) -> Kind | None:
 
 def _as_rival(table: Table, hints: Hints, column: str) -> Kind:
     """A model is named by the value alone, as `bert`, and a setting as `lr=0.1`."""
-    return (
-        Kind.MODEL if column in table.texts and hints[column] is not Kind.SETTING else Kind.SETTING
-    )
+    is_name = column in table.texts or hints[column] is Kind.GROUP
+    return Kind.MODEL if is_name and hints[column] is not Kind.SETTING else Kind.SETTING
+
+
+def _is_a_run(table: Table, column: str) -> bool:
+    """Whether its numbers go up in ones."""
+    numbers = table.numbers(column)
+    return bool(np.nanmax(numbers) - np.nanmin(numbers) < table.count([column]))
 
 
 @dataclass(frozen=True)
@@ -155,7 +160,7 @@ class _Asker:
         table, schema, options = self.table, self.schema, self.options
         for column in (c for c in unsure if c not in table.texts and table.is_whole(c)):
             count = table.count([column])
-            is_run = count > 2 and np.ptp(table.frame[column].dropna()) < count
+            is_run = count > 2 and _is_a_run(table, column)
             if count >= series.LONG or (is_run and (count > _LONGEST_GRID or not self.has_seeds)):
                 return self._about_count(column)
         if options.step_col or options.seed_col or options.at or options.chooses_steps:
@@ -178,6 +183,7 @@ class _Asker:
         )
         is_long = self.table.count([step]) > _LONGEST_GRID
         is_vague = series.may_count_repeats(step) or (is_long and not self.has_seeds)
+        is_vague &= _is_a_run(self.table, step)
         return has_several and is_vague and not self.scores.move_with(step, 3)
 
     def _about_count(self, column: str) -> Doubt:
@@ -222,7 +228,8 @@ class _Asker:
         if table.count([*tasks, first]) < table.count(schema.of_model):
             return questions.about_axes(table, unsure)
         is_the_model = bool(tasks) and not names.may_change_the_problem(first)
-        if is_the_model or distances[first] < _APART:
+        is_of_data = self.hints[first] is Kind.PART or names.may_change_the_problem(first)
+        if is_the_model or (distances[first] < _APART and not is_of_data):
             return None
         return questions.about_axis(table, first, task_first=distances[first] > 2 * _FAR_APART)
 
