@@ -48,9 +48,9 @@ class Notation:
                 )
             old = max(olds, key=len)
             rename[old] = both.removeprefix(f"{old}=")
+        rename |= {it.words: rename[it.name] for it in scores.roles.metrics if it.name in rename}
         metrics = tuple(
-            replace(it, label=rename.get(it.name, rename.get(it.words, it.label)))
-            for it in scores.roles.metrics
+            replace(it, label=rename.get(it.words, it.label)) for it in scores.roles.metrics
         )
         groups = (
             [rename.get(name, name) for name in scores.model_names],
