@@ -70,6 +70,8 @@ _INK, _BLUE, _ORANGE, _GREY = "#111111", "#0072b2", "#d55e00", "#999999"
 _COLOURS = (_BLUE, "#e69f00", _INK, "#009e73", "#cc79a7", _ORANGE, "#56b4e9")
 _SHAPES = "o^sDvPX*"
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
+_Looks = dict[str, tuple[str, Any]]
+"""The colour and the dashes of each line, by its label."""
 
 
 def as_figure(charts: Sequence[Chart]) -> Figure:
@@ -79,8 +81,11 @@ def as_figure(charts: Sequence[Chart]) -> Figure:
         figure = Figure((_INCHES, sum(heights) + 0.25), dpi=150, layout="constrained")
         panels = figure.subplots(len(charts), squeeze=False, height_ratios=heights)[:, 0]
         key: dict[str, Any] = {}
+        # The panels share one legend, so a model must look the same in all of them.
+        traced = [it.label for chart in charts if isinstance(chart, Traces) for it in chart.series]
+        looks = dict(zip(dict.fromkeys(traced), zip(cycle(_COLOURS), cycle(_DASHES)), strict=False))
         for axes, chart in zip(panels, charts, strict=True):
-            key |= _draw(axes, chart)
+            key |= _draw(axes, chart, looks)
             # Beside wide labels, long text has room only towards the left.
             has_rows = isinstance(chart, Strips | Forest)
             axes.set_title(_folded(chart.title, 52), loc="right" if has_rows else "left")
@@ -160,7 +165,7 @@ def _lines_of(labels: Sequence[str], width: int = _LABEL_WIDTH) -> int:
     return max((len(wrapped(safe(label), width)) for label in labels), default=1)
 
 
-def _draw(axes: Axes, chart: Chart) -> dict[str, Any]:
+def _draw(axes: Axes, chart: Chart, looks: _Looks) -> dict[str, Any]:
     """Gives what belongs in the legend."""
     match chart:
         case Strips():
@@ -170,7 +175,7 @@ def _draw(axes: Axes, chart: Chart) -> dict[str, Any]:
         case Scatter():
             return _scatter(axes, chart)
         case Traces():
-            return _traces(axes, chart)
+            return _traces(axes, chart, looks)
         case Shades():
             return _shades(axes, chart)
 
@@ -232,10 +237,11 @@ def _scatter(axes: Axes, chart: Scatter) -> dict[str, Any]:
     return (key if len(key) > 1 else {}) | _landmarks(axes, chart.landmarks)
 
 
-def _traces(axes: Axes, chart: Traces) -> dict[str, Any]:
+def _traces(axes: Axes, chart: Traces, looks: _Looks) -> dict[str, Any]:
     band = {}
     key: dict[str, Any] = {}
-    for trace, colour, dashes in zip(chart.series, cycle(_COLOURS), cycle(_DASHES)):
+    for trace in chart.series:
+        colour, dashes = looks[trace.label]
         for own in trace.trials:
             axes.plot(own.xs, _drawable(own.ys), color=colour, linewidth=0.4, alpha=0.4)
         if trace.band:

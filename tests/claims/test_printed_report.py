@@ -165,7 +165,7 @@ def test_tables_are_listed_and_open_together_and_an_unsupported_lead_fails(cli, 
     }.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     asked = cli("report", "both.md")
-    assert "2. More Accuracy" in asked.err + asked.out
+    assert "More Accuracy" in asked.err + asked.out
     for opened in ["both.md", "--sheet", "all"], ["both.md", "--sheet", "1,2"], ["a.md", "b.md"]:
         assert "support 3 of 6 leads" in cli("report", *opened).out
     ended = [cli("check", name, "--claim", "ours > base on A") for name in ("a.md", "b.md")]

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -100,3 +101,12 @@ def test_a_figure_takes_percentages_and_whole_names_and_has_no_violin_over_few_p
     assert len(axes.collections) == 2
     (axes,) = seedtui.analyse(models(a=A + B), interval="t").plot().axes
     assert len(axes.collections) == 2
+
+
+def test_a_model_looks_the_same_in_every_panel_whichever_leads():
+    figure = seedtui.analyse(Path(__file__).parents[2] / "examples" / "games.csv").plot("curves")
+    (legend,) = figure.legends
+    names = [text.get_text() for text in legend.get_texts()]
+    sac = legend.legend_handles[names.index("sac")].get_color()
+    highest = [max(axes.lines, key=lambda line: line.get_ydata()[-1]) for axes in figure.axes]
+    assert [line.get_color() == sac for line in highest] == [True, True, False]

@@ -53,7 +53,7 @@ def _chosen(tables: Sequence[Typeset], name: str, options: ReadOptions) -> Score
     found.sort(key=lambda both: not any(column.has_spread for column in both[1]))
     numbered = {str(number): both for number, both in enumerate(found, 1)}
     if len(numbered) > 1 and not options.sheet:
-        answers = [Answer(f"{n}. {_about(*both)}", ("--sheet", n)) for n, both in numbered.items()]
+        answers = [Answer(_about(*both), ("--sheet", n)) for n, both in numbered.items()]
         answers.append(Answer("all of them, each by itself", ("--sheet", "all")))
         raise Unanswered(Doubt(f"{name} has {len(numbered)} tables. Which one?", tuple(answers)))
     chosen = (
