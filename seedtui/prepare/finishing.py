@@ -83,6 +83,7 @@ class _Logs:
             (table[STATUS] == MISSING) & ~table[REASON].str.contains(_WILL_NOT_GO_ON, case=False)
         ).to_numpy() & ~np.isnan(self.end)
         self.kind = np.maximum(recorded["kind"], Ending.RECORDED * _has_final_scores(scores))
+        self._has_record = self.is_finished & (self.kind == Ending.RECORDED)
         self.full: Floats = recorded["plan"].copy()
         """The step that it should have reached."""
         self.kind[self._reaches(np.arange(len(table)))] = Ending.PLANNED
@@ -123,7 +124,7 @@ class _Logs:
                 is_usual | (np.count_nonzero(fellows >= _NEARLY * fellows.max()) > 1)
             )
             # Where a trial that finished wrote final scores or a status, one without has not.
-            is_sure |= (self.kind[trials] == Ending.RECORDED).any()
+            is_sure |= self._has_record[trials].any()
             self.is_short[trials] = is_short
             self.is_unclear[trials] = is_short & ~is_sure & (told is None)
 

@@ -89,7 +89,9 @@ def test_planned_steps_outrank_the_other_trials(opened_tree):
 
 def test_final_scores_show_who_finished(opened_tree):
     finals = {f"net/seed_{seed}/test.json": {"test_acc": 0.5 + seed / 10} for seed in (0, 1)}
-    scores = opened_tree(sweep(net=[50, 30, 20]) | finals)
+    flat = {"net/seed_2/log.csv": log([0.1] * 20)}
+    flat |= {f"net/seed_{seed}/config.json": {"epochs": 50} for seed in range(3)}
+    scores = opened_tree(sweep(net=[50, 30]) | finals | flat)
     assert values(scores, "test_acc") == {"0": 0.5, "1": 0.6, "2": None}
     assert not scores.doubts
 

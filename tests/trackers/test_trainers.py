@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 from itertools import takewhile
 
 import numpy as np
@@ -130,6 +131,14 @@ def test_the_trainers_best_checkpoint_and_its_epochs(recorded):
     assert "--best eval_loss" in notes(scores)
     assert values(load(folder, best="eval_loss"))["1"] == min(logged)
     assert values(load(folder, step_col="epoch", at=2))["1"] == logged[1]
+
+
+def test_what_only_dead_or_finished_trials_share_makes_no_model(recorded):
+    folder = recorded("hugging_face")
+    shutil.rmtree(folder / "seed_5")
+    shutil.copytree(folder / "seed_4", folder / "seed_5")
+    scores = load(folder)
+    assert (list(unfinished(scores)), scores.doubts) == (["4", "5"], ())
 
 
 def test_the_trainers_checkpoints_are_enough(recorded):

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from seedtui.data.scores import REASON
 from seedtui.readers import names
 from seedtui.readers import vocabulary as known
 from seedtui.readers.inference.hints import Hints
@@ -137,6 +138,8 @@ class _Search:
         is_text = column in table.texts
         if hint in (Kind.MODEL, Kind.TASK, Kind.GROUP):
             return Prior.NAMED
+        if column == REASON and self.schema.of(Kind.STATUS):
+            return None  # Why a trial did not finish.
         if is_text and known.REACHED.intersection(names.words(column)[:1]):
             return None  # `best_prompt` is what a trial found.
         if hint is Kind.FACT and is_text and names.words(column)[-1:] == ("id",):
@@ -221,6 +224,7 @@ class _Search:
         table, schema, prior = self.table, self.schema, self._priors[column]
         models = [*schema.of_model, *axes]
         is_measured = self.hints[column] is Kind.SCORE or names.is_split(column)
+        is_measured |= table.declared.get(column) is Kind.FACT  # Such as the epoch that it reached.
         if (is_measured and prior >= Prior.NUMBER) or table.determines(models, column):
             return False
         if not table.determines([*schema.of_trial, *axes], column):
