@@ -4,7 +4,7 @@ scikit-learn has these too, and the tests hold each to it. But it takes one tria
 spends about a millisecond checking it, as long as these take for a hundred small trials.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,17 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.data.arrays import (
-    draw_bundle,
-    groups_array,
-    labels_array,
-    predictions_array,
-    values_array,
-)
-from seedtui.data.design import EVEN_ODDS, ScoredRows
+from seedtui.data.design import EVEN_ODDS
 from seedtui.data.roles import Direction
-from seedtui.data.scores import ArraySource, TrialId
-from seedtui.data.stored_items import expanded
 
 Floats = NDArray[np.float64]
 
@@ -150,51 +141,3 @@ def compact(predicted: Floats, *, are_probabilities: bool) -> NDArray[np.floatin
             return predicted.astype(np.float32)
         shares = np.clip(predicted, 0, 1)
         return np.log(shares / (1 - shares)).astype(np.float16)
-
-
-def unpacked(arrays: ArraySource, side: str, trials: Sequence[TrialId], rows: int) -> Floats | None:
-    """A classifier's stored answers, as probabilities of 0 and 1."""
-    packed = arrays.of_trials(predictions_array(side), trials)
-    if packed is None or packed.dtype != np.uint8 or packed.ndim != 2:
-        return None
-    return np.unpackbits(packed, axis=1)[:, :rows].astype(np.float64)
-
-
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    """What some trials predicted for the same rows."""
-
-    measure: Measure
-    truth: Floats
-    predicted: Floats
-    groups: NDArray[np.intp]
-    """A number for each row. Rows that share one, such as a patient's, are not independent."""
-
-    @property
-    def count(self) -> int:
-        return len(self.truth)
-
-    def score(self, kept: NDArray[np.intp]) -> Floats:
-        """Each trial's score on only these rows."""
-        return self.measure.compute(self.truth[kept], self.predicted[:, kept])
-
-
-def stored_predictions(
-    arrays: ArraySource, rows: ScoredRows, draw: str, trials: Sequence[TrialId]
-) -> Predictions | None:
-    """None where the run lacks what this measure needs, or a draw's seeds have other rows each."""
-    bundle = arrays.bundle(draw_bundle(draw)) or {}
-    truth = bundle.get(labels_array(rows.side))
-    if truth is None or rows.measure not in MEASURES:
-        return None
-    is_answers = rows.measure == "accuracy"
-    predicted = unpacked(arrays, rows.side, trials, len(truth)) if is_answers else None
-    if predicted is None:
-        values = arrays.of_trials(values_array(rows.side), trials)
-        predicted = None if values is None else expanded(values)
-    if predicted is None or predicted.shape[1:2] != truth.shape:
-        return None
-    groups = bundle.get(groups_array(rows.side), np.arange(len(truth)))
-    return Predictions(
-        MEASURES[rows.measure], truth.astype(np.float64), predicted, groups.astype(np.intp)
-    )

@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seedtui_kernels.compiling import helper, kernel
-from seedtui_kernels.resampling import pick
 
 _STEPS_A_CALL = 50_000_000
-_PLANES = 32
 
 
 def votes(packed: NDArray[np.uint8], rows: int) -> NDArray[np.int64]:
@@ -28,19 +26,6 @@ def pair_differences(packed: NDArray[np.uint8], rows: int) -> NDArray[np.int64]:
     for first, stop in _short_calls(len(words), words.size):
         _pair_differences(words, first, stop, out)
     return out
-
-
-def resampled_shares(
-    packed: NDArray[np.uint8], rows: int, resamples: int, seed: int = 1
-) -> NDArray[np.float64]:
-    """The share of bits that are set, when seeds and rows are both resampled."""
-    words = _words(packed, rows)
-    planes = np.empty((_PLANES, words.shape[1]), np.uint64)
-    times_picked = np.empty(len(words), np.int64)
-    out = np.empty(resamples, np.int64)
-    for first, stop in _short_calls(resamples, 4 * (rows + words.size)):
-        _resampled_counts(words, rows, seed, first, stop, planes, times_picked, out)
-    return out / (len(words) * rows)
 
 
 def _words(packed: NDArray[np.uint8], rows: int) -> NDArray[np.uint64]:
@@ -90,50 +75,3 @@ def _pair_differences(
             for place in range(words.shape[1]):
                 count += _ones(words[one, place] ^ words[other, place])
             out[one, other] = out[other, one] = count
-
-
-@kernel
-def _resampled_counts(
-    words: NDArray[np.uint64],
-    rows: int,
-    seed: int,
-    first: int,
-    stop: int,
-    planes: NDArray[np.uint64],
-    times_picked: NDArray[np.int64],
-    out: NDArray[np.int64],
-) -> None:
-    seeds = len(words)
-    for resample in range(first, stop):
-        position = resample * (seeds + rows)
-        for one in range(seeds):
-            times_picked[one] = 0
-        for turn in range(seeds):
-            times_picked[pick(seed, position + turn, seeds)] += 1
-        depth = _pick_rows(rows, seed, position + seeds, planes)
-        total = np.int64(0)
-        for one in range(seeds):
-            for plane in range(depth if times_picked[one] else 0):
-                count = np.int64(0)
-                for place in range(words.shape[1]):
-                    count += _ones(words[one, place] & planes[plane, place])
-                total += (times_picked[one] * count) << plane
-        out[resample] = total
-
-
-@helper
-def _pick_rows(rows: int, seed: int, position: int, planes: NDArray[np.uint64]) -> int:
-    """Plane k gets bit k of how often each row was picked. Returns how many planes are in use."""
-    depth = 0
-    for turn in range(rows):
-        row = pick(seed, position + turn, rows)
-        place, carry, plane = row >> np.uint64(6), np.uint64(1) << (row & np.uint64(63)), 0
-        while carry:
-            if plane == depth:
-                for other in range(planes.shape[1]):
-                    planes[plane, other] = 0
-                depth += 1
-            planes[plane, place] ^= carry
-            carry &= ~planes[plane, place]
-            plane += 1
-    return depth

@@ -6,7 +6,6 @@ import numpy as np
 
 from seedtui.analysis.digits import decimals_for, number
 from seedtui.analysis.groups import Floats, at
-from seedtui.analysis.items import lacks_predictions
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.student import upper_tail
 from seedtui.data.arrays import guessing_fact
@@ -44,11 +43,11 @@ def cautions(layout: Layout) -> Iterator[Note]:
 
 def _lacks_predictions(layout: Layout) -> Iterator[str]:
     metrics, model = layout.roles.metrics, layout.models[0]
-    lacking = [it.words for it in metrics if lacks_predictions(layout, model, it.name)]
+    lacking = [it.words for it in metrics if layout.items.are_lacking((model, it.name))]
     if lacking:
         yield (
             f"Intervals for {listed(lacking, 2)} leave out the luck of the test rows, as each "
-            "row's prediction is not at hand. Open a new run, by itself, to count it."
+            "row's prediction is not at hand. Open a new run to count it."
         )
 
 

@@ -104,7 +104,7 @@ def divergences(analysis: Analysis, task: str, metric: str) -> list[Divergence]:
 @np.errstate(all="ignore")
 def with_lasting_leads(analysis: Analysis) -> Analysis:
     """For each settled difference, the step from which it is there to the end."""
-    layout, scores = Layout(analysis.trials, analysis.scores), analysis.scores
+    layout, scores = Layout(analysis.trials, analysis.scores.itemless), analysis.scores
     settled = [
         finding
         for finding in analysis.findings

@@ -1,27 +1,22 @@
-"""Which rows get a different answer from a different seed? From a run's stored predictions."""
+"""Which items get a different answer from a different seed?"""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from seedtui.analysis.groups import Floats, Integers
+from seedtui.analysis.item_luck import ItemMeans, interval_of_mean
+from seedtui.analysis.items import MOST_STORED_SEEDS
 from seedtui.analysis.records import ContestedRow, Disagreement
 from seedtui.analysis.result import Analysis
-from seedtui.analysis.student import ALPHA
-from seedtui.data.arrays import SIDES, draw_bundle, labels_array, predictions_array, row_ids_array
-from seedtui.data.items import Items
+from seedtui.data.items import ID, Items
 from seedtui.data.notes import remark
-from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS
-from seedtui.errors import SeedtuiError
-from seedtui.measures import answers
+from seedtui.data.scores import DRAW, MODEL
 
 MOST_DRAWS = 20
-MOST_SEEDS = 1_000
 MOST_CONTESTED = 50
-JOINT_RESAMPLES = 1_999
 
 
 def with_disagreement(analysis: Analysis) -> Analysis:
@@ -31,89 +26,89 @@ def with_disagreement(analysis: Analysis) -> Analysis:
         for draw in analysis.draws[:MOST_DRAWS]
         for side in disagreement_in(analysis, model, draw)
     )
-    notes = analysis.notes
-    if found and (len(analysis.draws) > MOST_DRAWS or analysis.counts.most_seeds > MOST_SEEDS):
+    notes, seeds = analysis.notes, analysis.counts.most_seeds
+    if found and (len(analysis.draws) > MOST_DRAWS or seeds > MOST_STORED_SEEDS):
         notes += (
             remark(
                 "predictions_sampled",
                 f"Predictions are compared in the first {MOST_DRAWS} draws at most, "
-                f"for the first {MOST_SEEDS:,} seeds at most.",
+                f"for the first {MOST_STORED_SEEDS:,} seeds at most.",
             ),
         )
     return replace(analysis, disagreement=found, notes=notes)
 
 
-def disagreement_in(analysis: Analysis, model: str, draw: str) -> tuple[Disagreement, ...]:
-    """Held-out and then shifted, for any one draw. Empty where no predictions were stored."""
-    arrays, trials = analysis.scores.arrays_on(analysis.scores.task_of[model]), analysis.trials
-    bundle = arrays.bundle(draw_bundle(draw)) if arrays else None
-    if arrays is None or bundle is None:
-        return ()
-    chosen = (trials[MODEL] == model) & (trials[DRAW] == draw) & (trials[STATUS] == FINISHED)
-    seeds = trials.loc[chosen, SEED].iloc[:MOST_SEEDS].tolist()
-    found = []
-    for side in SIDES:
-        if len(seeds) < 2 or labels_array(side) not in bundle:
+def disagreement_in(analysis: Analysis, model: str, draw: str) -> Iterator[Disagreement]:
+    """For each accuracy, and each score that is 0 or 1, on the items that every seed has."""
+    scores = analysis.scores
+    for metric in () if scores.design.splitter else (it.name for it in scores.roles.metrics):
+        rows = scores.design.scored_rows.get(metric)
+        items = (
+            None if rows and rows.measure != "accuracy" else items_of(analysis, model, metric, draw)
+        )
+        if items is None or len(items.seeds) < 2 or items.measure not in ("", "accuracy"):
             continue
-        labels = bundle[labels_array(side)].astype(bool)
-        packed = arrays.of_trials(predictions_array(side), [(model, draw, seed) for seed in seeds])
-        if packed is None or labels.size == 0:
-            continue
-        if packed.dtype != np.uint8 or packed.shape != (len(seeds), -(-labels.size // 8)):
-            raise SeedtuiError(
-                f"The stored predictions of draw {draw} do not fit its labels, so the run's "
-                "arrays are damaged. Run the sweep again into a new folder."
-            )
-        row_ids = bundle.get(row_ids_array(side), np.arange(1, len(labels) + 1))
-        found.append(_describe((model, draw, side), seeds, packed, labels, row_ids))
-    return tuple(found)
+        if not (known := items.known).all():
+            items = items.taking(np.flatnonzero(known.all(axis=0)))
+        is_binary = items.measure or ((items.values == 0) | (items.values == 1)).all()
+        if is_binary and items.clusters.any():
+            side = items.side or metric.removesuffix("_accuracy")
+            yield _described((model, draw, side), items)
+
+
+def items_of(analysis: Analysis, model: str, metric: str, draw: str) -> Items | None:
+    """Of the first trials that the analysis uses."""
+    trials = analysis.trials
+    is_own = (trials[MODEL] == model) & (trials[DRAW] == draw) & trials[metric].notna()
+    return analysis.scores.items_at(trials.index[is_own].to_numpy()[:MOST_STORED_SEEDS], metric)
 
 
 def unlike_pairs(items: Items) -> Floats:
     """For each item, the share of pairs of seeds whose answers differ, or the SD of a number."""
     if not items.classes:
         return pd.DataFrame(items.values).std().to_numpy(np.float64)
-    given = np.where(items.known, answers(items.values, items.threshold), -1)
-    votes = np.array([(given == label).sum(axis=0) for label in range(len(items.classes))])
-    seeds = votes.sum(axis=0)
-    pairs = np.where(seeds > 1, seeds * (seeds - 1), np.nan)
-    return np.asarray(1 - (votes * (votes - 1)).sum(axis=0) / pairs)
+    given, seeds = items.answers, items.known.sum(axis=0)
+    votes = ((given == label).sum(axis=0) for label in range(len(items.classes)))
+    alike = sum(count * (count - 1) for count in votes)
+    return np.asarray(1 - alike / np.where(seeds > 1, seeds * (seeds - 1), np.nan))
 
 
-def _describe(
-    place: tuple[str, str, str],
-    seeds: list[str],
-    packed: NDArray[np.uint8],
-    labels: NDArray[np.bool_],
-    row_ids: NDArray[Any],
-) -> Disagreement:
+def _described(place: tuple[str, str, str], items: Items) -> Disagreement:
     from seedtui_kernels import packed_bits
 
-    n, rows = len(seeds), len(labels)
-    votes = packed_bits.votes(packed, rows)
-    first, second = np.triu_indices(n, 1)
-    apart = packed_bits.pair_differences(packed, rows)[first, second] / rows
+    seeds, count = len(items.seeds), len(items)
+    given, truth = (items.answers, items.truth) if items.measure else (items.values, np.ones(count))
+    is_right = given == truth
+    right, rival = is_right.sum(axis=0), np.zeros(count, np.int64)
+    differences = np.zeros((seeds, seeds))
+    for label in range(len(items.classes) or 2):
+        packed = np.packbits(given == label, axis=1)
+        # Two seeds that differ on an item do so under both of their answers.
+        differences += packed_bits.pair_differences(packed, count) / 2
+        rival = np.maximum(rival, packed_bits.votes(packed, count) * (truth != label))
+    first, second = np.triu_indices(seeds, 1)
+    apart = differences[first, second] / count
     furthest = int(np.argmax(apart))
-    right = np.where(labels, votes, n - votes)
-    correct = ~(packed ^ np.packbits(labels))
-    accuracies = packed_bits.resampled_shares(correct, rows, JOINT_RESAMPLES)
-    low, high = np.quantile(accuracies, [ALPHA / 2, 1 - ALPHA / 2]).tolist()
+    # With more than two classes, an item is shown by how many seeds are right.
+    labels = truth == 1 if len(items.classes) == 2 else np.ones(count, bool)
+    votes = np.where(labels, right, seeds - right)
+    means = ItemMeans.of(is_right * 1.0, items.clusters, are_samples=items.are_samples)
     return Disagreement(
         *place,
-        seeds=n,
-        rows=rows,
+        seeds=seeds,
+        rows=count,
         mean=float(apart.mean()),
         lowest=float(apart.min()),
         highest=float(apart[furthest]),
-        highest_pair=(seeds[first[furthest]], seeds[second[furthest]]),
-        contested=float(np.mean((votes > 0) & (votes < n))),
+        highest_pair=(items.seeds[first[furthest]], items.seeds[second[furthest]]),
+        contested=float(np.mean(np.maximum(right, rival) < seeds)),
         most_contested=tuple(
-            ContestedRow(str(row_ids[row]), bool(labels[row]), int(votes[row]))
-            for row in _most_contested(votes, n)
+            ContestedRow(str(items.table[ID].iloc[row]), bool(labels[row]), int(votes[row]))
+            for row in _most_contested(votes, seeds)
         ),
-        accuracy=float(right.mean() / n),
-        majority_accuracy=float(np.mean(np.sign(2 * right - n) + 1) / 2),
-        joint_interval=(low, high),
+        accuracy=float(right.mean() / seeds),
+        majority_accuracy=float(np.mean(np.sign(right - rival) + 1) / 2),
+        joint_interval=interval_of_mean(means) or (0, 1),
     )
 
 

@@ -333,7 +333,9 @@ def marks_of(best_first: Iterable[str], against: Mapping[str, Finding]) -> dict[
     marks: dict[str, Mark] = {}
     is_below = False
     for model in best_first:
-        if (finding := against.get(model)) is None or finding.evidence.n <= 1:
+        if (finding := against.get(model)) is None:
+            continue
+        if finding.evidence.n <= 1 and not finding.evidence.is_enough:
             continue
         if finding.winner is None:
             marks[model] = "unplaced" if is_below and not finding.subject.keeps_order else "tied"

@@ -11,6 +11,7 @@ from scipy import special
 
 from seedtui.analysis import printed, typical
 from seedtui.analysis.finding import Finding
+from seedtui.analysis.item_luck import Luck
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.result import Analysis
 from seedtui.analysis.student import ALPHA, MOST_WORTH_RUNNING, POWER
@@ -38,6 +39,10 @@ class Decision:
     n: int = 0
     more: int | None = None
     """About how many more units it would take to tell. None if no practical number would."""
+    items: int | None = None
+    """How many test items the bounds count, where they do."""
+    more_items: int | None = None
+    """About how many more of those it would take to tell, with the same seeds."""
     crashed: int = 0
     unscored: int = 0
     """Trials that are listed, did not crash and have no score."""
@@ -131,7 +136,9 @@ class _Trials:
 
     def _on_finding(self, blank: Decision, finding: Finding) -> Decision:
         blank = replace(blank, unit=finding.across, n=units_of(finding))
-        if finding.across == "seeds" and self._design.seed_ids != "folds":
+        luck = finding.evidence.items
+        is_of_checkpoints = luck and (luck.are_samples or luck.seeds == 1)
+        if finding.across == "seeds" and self._design.seed_ids != "folds" and not is_of_checkpoints:
             blank = replace(blank, unseen_rate=1 - ALPHA ** (1 / blank.n))
         gain = _gain(self._report, blank)
         level = ALPHA
@@ -142,12 +149,14 @@ class _Trials:
                 return replace(blank, more=max(min(plan.schedule) - blank.n, 1))
             level = look.level / 2
         evidence = finding.evidence
+        if luck and evidence.interval:
+            return _on_items(blank, gain, self._margin, luck)
         if evidence.interval and "equal_differences" not in evidence.caveats and blank.n > 1:
             shared = self._design.overlap("seed" if finding.across == "seeds" else "draw")
             return _on_bounds(
                 blank, gain, self._margin, evidence.error, evidence.degrees, shared, level
             )
-        if blank.n < FEWEST_TO_SETTLE and not (blank.n > 1 and gain == 0):
+        if not (luck or blank.n >= FEWEST_TO_SETTLE or (blank.n > 1 and gain == 0)):
             return replace(blank, more=FEWEST_TO_SETTLE - blank.n)
         # More seeds would only repeat a change that is the same in each.
         is_within = gain > -self._margin and not math.isclose(gain, -self._margin)
@@ -210,6 +219,19 @@ def _on_bounds(
         return blank
     more = max(math.ceil(needed) - blank.n, 1)
     return replace(blank, more=round(more, 1 - len(str(more))) if more > 20 else more)
+
+
+def _on_items(blank: Decision, gain: float, margin: float, luck: Luck) -> Decision:
+    error, degrees, floor = *map(float, luck.total), float(luck.floor.error)
+    shared = floor**2 / blank.n / max(error**2 - floor**2, 1e-9 * error**2)
+    decision = _on_bounds(replace(blank, items=luck.items), gain, margin, error, degrees, shared)
+    if decision.result != "cannot_tell":
+        return decision
+    reach = float(special.ndtri(1 - ALPHA) + special.ndtri(POWER))
+    counts = (luck.items_to_reach(distance / reach) for distance in (margin, abs(gain + margin)))
+    more = next((count - luck.items for count in counts if count > luck.items), math.inf)
+    more_items = int(float(f"{more + 1:.1g}")) if more < 1000 * luck.items else None
+    return replace(decision, more=decision.more if blank.n > 1 else None, more_items=more_items)
 
 
 def _size_to_tell(distance: float, error: float, n: int, shared: float) -> float:

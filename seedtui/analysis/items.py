@@ -1,182 +1,249 @@
-"""The luck of the test items, from a run's stored predictions or from the sizes of its sets.
+"""The test items behind a table of trials: where they count, and what they add to an estimate."""
 
-A result for one model is None where the run lacks the predictions.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from seedtui.analysis.groups import Floats, Integers
-from seedtui.analysis.layout import Layout
-from seedtui.analysis.student import StandardError
+from seedtui.analysis.item_luck import ItemMeans, Luck
+from seedtui.data.items import Items, are_one_test, shared_places, stacked
+from seedtui.data.scores import DRAW, MODEL, Scores
+from seedtui.item_scores import item_scores
 
-if TYPE_CHECKING:
-    from seedtui.measures import Predictions
+Side = tuple[str, str]
+"""A model and a metric."""
 
-BLOCKS = 30
-_MOST_DRAWS, _MOST_SEEDS = 10, 30
-"""Enough trials to tell how much the rows matter. With fewer, that errs on the high side."""
+_BLOCKS = 30
+_MOST_DRAWS, _MOST_SEEDS_A_DRAW = 10, 30
+"""Enough trials to tell how much fixed items matter. With fewer, that errs on the high side."""
+MOST_STORED_SEEDS = 1_000
 _LIKE_SIZES = 1.1
 _UNSHARED = 0.5
 """Of two models' binomial variances on the same items, about this share does not cancel."""
 
 
-class ItemLuck(NamedTuple):
-    """What one set of test items adds to the variance of a mean, or of a difference."""
+@dataclass(frozen=True, eq=False)
+class Summed:
+    """One model's items on one metric."""
 
-    variance: float
-    degrees: float
-    residual: float = 0.0
-    """The part of it that the scatter between seeds holds too."""
-
-
-def item_luck(models: Sequence[Floats], clusters: Integers) -> ItemLuck:
-    """Of one model's mean, or of the first model's minus the second's, on the same items.
-
-    Each model's scores are (seeds, items), with NaN where a seed did not score an item.
-    `clusters` numbers each item's cluster from 0.
-    """
-    count, shares = len(clusters), np.bincount(clusters) / len(clusters)
-    seeds = [np.count_nonzero(~np.isnan(scores), axis=0) for scores in models]
-    means = [np.nansum(scores, axis=0) / n for scores, n in zip(models, seeds, strict=True)]
-    effects = means[0] - sum(means[1:])
-    totals = np.bincount(clusters, effects - effects.mean()) / count
-    residual = 0.0
-    for scores, mean, n in zip(models, means, seeds, strict=True):
-        errors = np.nan_to_num(scores - mean) / (count * np.sqrt(np.maximum(n * (n - 1), 1)))
-        residual += sum(float((np.bincount(clusters, seed) ** 2).sum()) for seed in errors)
-    return ItemLuck(float((totals**2 / (1 - shares)).sum()), 1 / (shares**2).sum() - 1, residual)
+    items: Items
+    """Those that some seed scored, without their values."""
+    means: ItemMeans
 
 
-def with_items(seeds: StandardError, sets: Sequence[ItemLuck]) -> StandardError:
-    """One estimate's error over `seeds`, with the luck of each set of items that it rests on."""
-    variance, degrees, residual = np.transpose(sets)
-    of_seeds = max(seeds.error**2 - residual.sum(), 0) / (1 - 1 / (degrees.min() + 1))
-    total = np.maximum(variance.sum() + of_seeds, seeds.error**2)
-    shares = (variance**2 / degrees).sum() + (of_seeds > 0) * seeds.error**4 / seeds.degrees
-    fewest, most = sorted([float(seeds.degrees), degrees.sum()])
-    return StandardError(np.sqrt(total), np.clip(total**2 / shares, fewest, most))
+class TrialItems:
+    """Results are None where the items were not kept. With no `draw`, they are of all draws."""
 
+    def __init__(self, trials: pd.DataFrame, scores: Scores) -> None:
+        self._trials, self._scores, self._design = trials, scores, scores.design
+        self.exist = scores.has_items
+        self._summed: dict[tuple[Side, str | None], Summed | None] = {}
+        self._fixed: dict[str, bool] = {}
+        self._blocks: dict[Side, Floats | None] = {}
 
-def luck_by_draw(
-    layout: Layout, sides: Sequence[tuple[str, str]], draws: Sequence[str]
-) -> Iterator[list[ItemLuck | None]]:
-    """For a difference between two (model, metric) sides, each set of items in each draw.
+    @cached_property
+    def are_one_set(self) -> bool:
+        """Whether every trial met one set of items, so that seeds and items are all the luck."""
+        design = self._design
+        is_recut = "seed" in design.resplit_by or design.splitter
+        return self.exist and not (is_recut or design.plan) and self._trials[DRAW].nunique() == 1
 
-    Two models share one set, and two metrics have a set each. None is a set that is unknown.
-    """
-    sets: dict[str, dict[str, dict[str, Integers]]] = {metric: {} for _, metric in sides}
-    for model, metric in sides:
-        sets[metric][model] = dict(_cells(layout, model, (metric,)))
-    for draw in draws:
-        yield [
-            _luck_of_set(layout, metric, draw, {model: own[draw] for model, own in models.items()})
-            for metric, models in sets.items()
-        ]
+    @property
+    def were_counted(self) -> bool:
+        return any(it and draw is None for (_, draw), it in self._summed.items())
 
+    def are_fixed(self, metric: str) -> bool:
+        """Whether the items are the same in every draw."""
+        if metric not in self._fixed:
+            self._fixed[metric] = self._are_fixed(metric)
+        return self._fixed[metric]
 
-def has_fixed_rows(layout: Layout, metric: str) -> bool:
-    """Whether every trial was scored on one and the same sample of rows."""
-    rows = layout.design.scored_rows.get(metric)
-    is_one_cut = len(layout.draws) == 1 and layout.design.resplit_by == ("draw",)
-    return rows is not None and (rows.is_fixed or is_one_cut)
+    def are_lacking(self, side: Side) -> bool:
+        """Whether the luck of a run's fixed rows should be counted, and cannot be."""
+        is_known = side[1] in self._design.scored_rows and self.are_fixed(side[1])
+        return is_known and any(self._cells(side)) and self.summed(side) is None
 
+    def are_binary(self, side: Side) -> bool:
+        summed = self.summed(side) if self.are_one_set else None
+        return summed is not None and summed.means.is_binary
 
-def lacks_predictions(layout: Layout, model: str, metric: str) -> bool:
-    """Whether the luck of fixed rows should be counted, and cannot be."""
-    return has_fixed_rows(layout, metric) and without_blocks(layout, model, metric) is None
+    def size(self, side: Side) -> int:
+        """How many items one draw has, or 0 if that is unknown."""
+        if rows := self._design.scored_rows.get(side[1]):
+            return rows.count or 0
+        found = (self._items(side[1], rows[:1]) for _, rows in self._cells(side))
+        return len(next(found, None) or ()) if self.exist else 0
 
+    def summed(self, side: Side, draw: str | None = None) -> Summed | None:
+        if (side, draw) not in self._summed:
+            self._summed[side, draw] = self._sum(side, draw)
+        return self._summed[side, draw]
 
-def without_blocks(layout: Layout, model: str, metric: str) -> Floats | None:
-    """As (blocks of rows, the model's trials): each score without each block. Only the first
-    trials have one."""
-    if (model, metric) not in layout.jackknives:
-        layout.jackknives[model, metric] = _jackknife(layout, model, metric)
-    return layout.jackknives[model, metric]
-
-
-def on_like_sizes(layout: Layout, model: str, metrics: tuple[str, str]) -> Floats | None:
-    """Both metrics, with the larger set of rows cut down at random to the smaller's size."""
-    scores = layout.values[layout.columns(metrics), layout.rows(model)]
-    for cell, (draw, trials) in enumerate(_cells(layout, model, metrics)):
-        sides = [_stored(layout, model, metric, draw, trials) for metric in metrics]
-        if sides[0] is None or sides[1] is None:
+    def luck(self, sides: Sequence[Side], draw: str | None = None) -> Luck | None:
+        """Of one side, or the first less the second. Two models meet on the items they share."""
+        if len(sides) == 1:
+            only = self.summed(sides[0], draw)
+            return None if only is None else Luck.of(only.means)
+        first, second = (self.summed(side, draw) for side in sides)
+        if first is None or second is None:
             return None
-        fewest, rng = min(sides[0].count, sides[1].count), np.random.default_rng(cell)
-        for side, stored in enumerate((sides[0], sides[1])):
-            if are_unlike(stored.count, fewest):
-                scores[side, trials] = stored.score(rng.permutation(stored.count)[:fewest])
-    return scores
+        luck = None
+        if sides[0][1] == sides[1][1] and are_one_test(first.items, second.items):
+            places = shared_places(first.items, second.items)
+            if len(places[0]) == len(first.items) == len(second.items):
+                luck = Luck.of(
+                    first.means, replace(second.means, means=second.means.means[places[1]])
+                )
+            elif len(shared := first.items.table.index[places[0]]):
+                ours, theirs = (self._sum(side, draw, shared) for side in sides)
+                luck = Luck.of(ours.means, theirs.means) if ours and theirs else None
+        luck = luck or Luck.of(first.means).less(Luck.of(second.means))
+        return replace(luck, are_samples=first.items.are_samples and second.items.are_samples)
+
+    def luck_from_sizes(self, sides: Sequence[Side], draw: str) -> Luck | None:
+        """The same for accuracies, where only the sizes of their sets are known."""
+        found = []
+        for side in sides:
+            rows = self._design.scored_rows.get(side[1])
+            if not (rows and rows.count and rows.count > 1 and rows.measure == "accuracy"):
+                return None
+            own = self._trials[side[1]].take(dict(self._cells(side))[draw])
+            variance = own.mean() * (1 - own.mean()) / rows.count
+            variance *= _UNSHARED if sides[0][1] == sides[1][1] else 1
+            found.append(Luck(own.mean(), rows.count, len(own), variance, rows.count - 1))
+        return found[0].less(found[1])
+
+    def on_shared_items(self, models: Sequence[str], metric: str) -> Floats | None:
+        """Each model's mean over the items that all have, in a table of one draw."""
+        found = [self.summed((model, metric)) for model in models] if self.are_one_set else [None]
+        known = [it for it in found if it]
+        if len(known) < len(found) or not all(
+            are_one_test(known[0].items, it.items) for it in known
+        ):
+            return None
+        shared = known[0].items.table.index
+        for it in known:
+            shared = shared.intersection(it.items.table.index, sort=False)
+        if len(shared) < 2:
+            return None
+        means = (pd.Series(it.means.means, it.items.table.index) for it in known)
+        return np.array([(it if len(it) == len(shared) else it.loc[shared]).mean() for it in means])
+
+    def without_blocks(self, side: Side) -> Floats | None:
+        """As (blocks of items, the model's trials): each of the first trials' scores without each.
+
+        It serves the findings that are no mean over items, such as a ratio of spreads.
+        """
+        if side not in self._blocks:
+            self._blocks[side] = self._without_blocks(side)
+        return self._blocks[side]
+
+    def on_like_sizes(self, model: str, metrics: tuple[str, str]) -> Floats | None:
+        """Both metrics, with the larger set of items cut down at random to the smaller's size."""
+        own = self._rows_of(model)
+        scores = self._trials[list(metrics)].to_numpy(np.float64, copy=True)[own].T
+        for cell, (_, rows) in enumerate(self._cells((model, metrics[0]), metrics[1])):
+            first, second = (self._items(metric, rows) for metric in metrics)
+            if first is None or second is None:
+                return None
+            fewest, rng = min(len(first), len(second)), np.random.default_rng(cell)
+            for side, items in enumerate((first, second)):
+                if are_unlike(len(items), fewest):
+                    cut = item_scores(items.taking(rng.permutation(len(items))[:fewest]))
+                    scores[side, rows - own[0]] = _means(cut)
+        return scores
+
+    @cached_property
+    def _by_model(self) -> dict[str, dict[str, Integers]]:
+        found: dict[str, dict[str, Integers]] = {}
+        cells = self._trials.groupby([MODEL, DRAW], observed=True).indices
+        for key, rows in sorted(cells.items(), key=lambda cell: cell[1][0]):
+            assert isinstance(key, tuple)
+            found.setdefault(key[0], {})[key[1]] = np.asarray(rows)
+        return found
+
+    def _rows_of(self, model: str) -> Integers:
+        return np.concatenate(list(self._by_model[model].values()))
+
+    def _cells(self, side: Side, *others: str) -> Iterator[tuple[str, Integers]]:
+        """Each draw, with the places of the model's trials that have this metric and the others."""
+        columns = [self._trials[metric].to_numpy() for metric in (side[1], *others)]
+        for draw, rows in self._by_model.get(side[0], {}).items():
+            if len(scored := rows[~np.isnan(sum(column[rows] for column in columns))]):
+                yield draw, scored
+
+    def _items(self, metric: str, rows: Integers) -> Items | None:
+        items = self._scores.items_at(self._trials.index.to_numpy()[rows], metric)
+        if items and self._scores.curves:  # Only the last step's items are kept.
+            scores = self._trials[metric].to_numpy()[rows]
+            return items if np.allclose(_means(item_scores(items)), scores) else None
+        return items
+
+    def _some_of(self, side: Side, draw: str | None) -> tuple[Items | None, Integers]:
+        """The items, and the places of the trials that they are of."""
+        cells = [rows for own, rows in self._cells(side) if draw in (None, own)]
+        if len(cells) > 1:
+            cells = [rows[:_MOST_SEEDS_A_DRAW] for rows in cells[:_MOST_DRAWS]]
+        elif self._scores.arrays:
+            cells = [rows[:MOST_STORED_SEEDS] for rows in cells]
+        parts = [items for rows in cells if (items := self._items(side[1], rows))]
+        if not parts or len(parts) < len(cells):
+            return None, np.zeros(0, np.int64)
+        return stacked(parts), np.concatenate(cells)
+
+    def _sum(
+        self, side: Side, draw: str | None, only: "pd.Index[str] | None" = None
+    ) -> Summed | None:
+        items = self._some_of(side, draw)[0] if self.exist else None
+        if items is None:
+            return None
+        if only is not None:
+            items = items.taking(items.table.index.get_indexer(only))
+        scores = item_scores(items)
+        missing = np.isnan(scores)
+        if (unscored := missing.all(axis=0)).any():
+            items, scores = items.taking(np.flatnonzero(~unscored)), scores[:, ~unscored]
+        if not (clusters := items.clusters).any():
+            return None
+        means = ItemMeans.of(scores, clusters, are_samples=items.are_samples)
+        if items.measure and only is None and not missing.any():
+            # A run keeps its predictions in few digits, and only some seeds may have been read.
+            own = [rows for its, rows in self._cells(side) if draw in (None, its)]
+            exact = self._trials[side[1]].to_numpy()[np.concatenate(own)].mean()
+            means = replace(means, means=means.means + (exact - means.means.mean()))
+        return Summed(replace(items, values=items.values[:0].copy()), means)
+
+    def _are_fixed(self, metric: str) -> bool:
+        design, draws = self._design, self._trials[DRAW].nunique()
+        if rows := design.scored_rows.get(metric):
+            return rows.is_fixed or (draws == 1 and design.resplit_by == ("draw",))
+        if not self.exist or draws == 1:
+            return False
+        cells = ([rows[:1] for _, rows in self._cells((it, metric))] for it in self._by_model)
+        some = next((own for own in cells if len(own) > 1), [])[:_MOST_DRAWS]
+        parts = [items for rows in some if (items := self._items(metric, rows))]
+        whole = stacked(parts) if len(parts) > 1 else None
+        return whole is not None and not are_unlike(len(whole), max(map(len, parts)))
+
+    def _without_blocks(self, side: Side) -> Floats | None:
+        items, rows = self._some_of(side, None)
+        if items is None:
+            return None
+        scores, own, clusters = item_scores(items), self._rows_of(side[0]), items.clusters
+        blocks = np.random.default_rng(0).permutation(clusters.max() + 1)[clusters] % _BLOCKS
+        without = np.full((_BLOCKS, len(own)), np.nan)
+        for block in range(blocks.max() + 1):
+            without[block, rows - own[0]] = _means(scores[:, blocks != block])
+        return without
 
 
 def are_unlike(first: int, second: int) -> bool:
     return max(first, second) > _LIKE_SIZES * min(first, second)
 
 
-def _luck_of_set(
-    layout: Layout, metric: str, draw: str, trials: Mapping[str, Integers]
-) -> ItemLuck | None:
-    stored = [_stored(layout, model, metric, draw, own) for model, own in trials.items()]
-    if all(stored):
-        blocks = [_block_scores(it) for it in stored if it]
-        return item_luck(blocks, np.arange(blocks[0].shape[1]))
-    rows = layout.design.scored_rows.get(metric)
-    if not (rows and rows.count and rows.measure == "accuracy"):
-        return None
-    scores = layout.values[layout.columns([metric])[0]]
-    p = np.array([scores[layout.rows(model)][own].mean() for model, own in trials.items()])
-    binomial = float((p * (1 - p)).sum()) / rows.count
-    return ItemLuck(_UNSHARED * binomial if len(p) > 1 else binomial, rows.count - 1)
-
-
-def _jackknife(layout: Layout, model: str, metric: str) -> Floats | None:
-    rows = layout.rows(model)
-    scores = np.full((BLOCKS, rows.stop - rows.start), np.nan)
-    for draw, trials in list(_cells(layout, model, (metric,)))[:_MOST_DRAWS]:
-        if (stored := _stored(layout, model, metric, draw, trials[:_MOST_SEEDS])) is None:
-            return None
-        without = _without_each_block(stored)
-        scores[: len(without), trials[:_MOST_SEEDS]] = without
-    return scores
-
-
-def _without_each_block(stored: "Predictions") -> Floats:
-    # A patient's rows go together, as they were drawn together.
-    _, groups = np.unique(stored.groups, return_inverse=True)
-    blocks = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % BLOCKS
-    return np.array([stored.score(np.flatnonzero(blocks != it)) for it in range(blocks.max() + 1)])
-
-
-def _block_scores(stored: "Predictions") -> Floats:
-    """As (seeds, blocks): Tukey's pseudo-values, which make any measure a mean over blocks."""
-    without, whole = _without_each_block(stored), stored.score(np.arange(stored.count))
-    scores: Floats = (len(without) * whole - (len(without) - 1) * without).T
-    return scores
-
-
-def _cells(layout: Layout, model: str, metrics: tuple[str, ...]) -> Iterator[tuple[str, Integers]]:
-    """Each draw, with the places among the model's rows of the trials that have the scores."""
-    cells, first = layout.cells_of(model), layout.rows(model).start
-    scored = ~np.isnan(layout.values[layout.columns(metrics), layout.rows(model)].sum(axis=0))
-    for draw, start, size in zip(
-        layout.cell_draws[cells],
-        layout.cells.starts[cells] - first,
-        layout.cells.sizes[cells],
-        strict=True,
-    ):
-        if len(trials := start + np.flatnonzero(scored[start : start + size])):
-            yield draw, trials
-
-
-def _stored(
-    layout: Layout, model: str, metric: str, draw: str, trials: Integers
-) -> "Predictions | None":
-    from seedtui.measures import stored_predictions
-
-    arrays = layout.arrays_on(layout.task_of[model])
-    if arrays is None or metric not in layout.design.scored_rows:
-        return None
-    ids = [(model, draw, seed) for seed in layout.seeds_at(layout.rows(model).start + trials)]
-    return stored_predictions(arrays, layout.design.scored_rows[metric], draw, ids)
+def _means(scores: Floats) -> Floats:
+    """Of each seed, over the items that it has."""
+    return np.asarray(np.nansum(scores, axis=1) / np.count_nonzero(~np.isnan(scores), axis=1))

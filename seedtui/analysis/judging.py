@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from seedtui.analysis import influence, items, typical, variance
+from seedtui.analysis import influence, typical, variance
 from seedtui.analysis.finding import Effects, Finding, Influence, Subject
-from seedtui.analysis.groups import ROUNDING, Flags, Floats, Groups, Ids, Integers, Sample
+from seedtui.analysis.groups import ROUNDING, Flags, Floats, Groups, Ids, Integers, Sample, snapped
+from seedtui.analysis.item_luck import Luck
 from seedtui.analysis.kinds import FindingKind
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.matched import Matched
@@ -34,11 +35,15 @@ class Judge:
     def finding(self, column: int, decimals: Mapping[str, int]) -> Finding:
         kind, subject, evidence = self._kind, self.subjects[column], self.evidence(column)
         varies = [(side.spread[column] > 0).any() for side in self.matched.sides]
+        effects = self._effects(column)
+        if evidence.items:
+            middle, half = np.array([evidence.mean]), evidence.half_width
+            effects = replace(effects, estimate=middle, low=middle - half, high=middle + half)
         return Finding(
             kind.name,
             subject,
             evidence,
-            self._effects(column),
+            effects,
             kind.decimals or max(decimals[metric.name] for metric in subject.metrics),
             kind.no_effect,
             hangs_on=self._seed_it_hangs_on(column) if evidence.mean else None,
@@ -47,7 +52,7 @@ class Judge:
 
     def evidence(self, column: int) -> Evidence:
         evidence = self.averaged(column)
-        if evidence.n == 0:
+        if evidence.n == 0 or evidence.items:
             return evidence
         if self._by_seed:
             return replace(evidence, test=self._test_across_seeds(column, evidence))
@@ -60,6 +65,8 @@ class Judge:
     def averaged(self, column: int) -> Evidence:
         """The average and its interval, before any test but Student's."""
         evidence = self._across_seeds(column) if self._by_seed else self._across_draws(column)
+        if self._by_seed and (luck := self._luck_on_one_set(column)):
+            return self._with_items(column, evidence, luck)
         total, floor, overlap, _ = self._uncertainty
         return replace(
             evidence,
@@ -79,7 +86,7 @@ class Judge:
         effects = Sample(self._on_scale(self._measured.estimate), draws, magnitudes)
         can_go = matched.groups.each(effects.present) & influence.can_be_left_out(kind, matched, 2)
         are_fixed = [
-            all(items.has_fixed_rows(layout, metric.name) for metric in subject.metrics)
+            all(layout.items.are_fixed(metric.name) for metric in subject.metrics)
             for subject in self.subjects
         ]
         return variance.of_findings(
@@ -100,17 +107,42 @@ class Judge:
         scaled = np.array([s.forward(own) for s, own in zip(self._scales, effects, strict=True)])
         return np.where(np.isfinite(scaled), scaled, np.nan)
 
+    def _luck_on_one_set(self, column: int) -> Luck | None:
+        items, subject = self._layout.items, self.subjects[column]
+        luck = items.luck(subject.sides) if items.are_one_set else None
+        if luck is None or len(subject.metrics) == 1:
+            return luck
+        seeds = variance.of_differences(self.matched)
+        return luck.given(StandardError(seeds.error[column, 0], seeds.degrees[column, 0]))
+
+    def _with_items(self, column: int, evidence: Evidence, luck: Luck) -> Evidence:
+        total, magnitude = luck.total, self.matched.magnitude[column, 0]
+        estimate = float(snapped(np.array(luck.estimate), magnitude))
+        return replace(
+            evidence,
+            n=luck.seeds,
+            of_one_sign=evidence.of_one_sign or evidence.n == 0,
+            estimate=estimate,
+            mean=estimate,
+            error=float(total.error),
+            degrees=float(total.degrees),
+            half_width=float(total.half_width),
+            floor=float(luck.floor.error),
+            items=luck,
+            caveats=(),
+        )
+
     def _of_fixed_rows(self, column: int) -> StandardError:
-        """The error that comes of scoring every trial on the same few rows."""
-        layout, subject = self._layout, self.subjects[column]
+        """The error that comes of scoring every draw on the same few rows."""
+        items, subject = self._layout.items, self.subjects[column]
         scatter = StandardError(np.array(0.0), np.array(1.0))
-        for metric in subject.metrics:
-            if not items.has_fixed_rows(layout, metric.name):
+        for metric in (it.name for it in subject.metrics if items.are_fixed(it.name)):
+            sides = [side for side in subject.sides if side[1] == metric]
+            if self._kind.of_means:
+                if luck := items.luck(sides):
+                    scatter = widened(scatter, luck.of_fixed_items)
                 continue
-            versions = [
-                items.without_blocks(layout, model, name) if name == metric.name else None
-                for model, name in subject.sides
-            ]
+            versions = [items.without_blocks(it) if it in sides else None for it in subject.sides]
             if any(version is not None for version in versions):
                 estimates = self._kind.measure(self.matched.rescored(column, versions)).estimate
                 effects = self._scales[column].forward(estimates)
@@ -124,9 +156,7 @@ class Judge:
         applies: dict[Caveat, bool] = {
             "assumed_share": uncertainty.overlap[column] > 0 and layout.design.test_share is None,
             "equal_differences": uncertainty.are_equal[column],
-            "fixed_rows": any(
-                items.lacks_predictions(layout, *side) for side in self.subjects[column].sides
-            ),
+            "fixed_rows": any(map(layout.items.are_lacking, self.subjects[column].sides)),
         }
         return [caveat for caveat, does in applies.items() if does]
 
@@ -209,11 +239,10 @@ class Judge:
             return p
         errors, degrees = (part[column, draws] for part in variance.of_differences(self.matched))
         sizes = np.abs(self._measured.estimate[column, draws])
-        luck = items.luck_by_draw(self._layout, sides, self.matched.draws[draws].tolist())
-        for i, sets in enumerate(luck):
-            if all(sets):
-                seeds = StandardError(errors[i], degrees[i])
-                total = items.with_items(seeds, list(filter(None, sets)))
+        items = self._layout.items
+        for i, draw in enumerate(self.matched.draws[draws].tolist()):
+            if luck := items.luck(sides, draw) or items.luck_from_sizes(sides, draw):
+                total = luck.given(StandardError(errors[i], degrees[i])).total
                 p[i] = upper_tail(sizes[i] / total.error, total.degrees)
         return p
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from seedtui.analysis.groups import Floats, Groups, Ids, Integers, Sample
+from seedtui.analysis.items import TrialItems
 from seedtui.data.choices import one_setting_fact
 from seedtui.data.roles import Metric
 from seedtui.data.scores import DRAW, MODEL, SEED, Scores
@@ -21,7 +22,7 @@ class Layout:
     def __init__(self, trials: pd.DataFrame, scores: Scores) -> None:
         self._trials, self._scores = trials, scores
         self.roles = roles = scores.roles
-        self.design, self.arrays_on = scores.design, scores.arrays_on
+        self.design = scores.design
         self.task_of, self.model_of = scores.task_of, scores.model_of
         self.metrics = [metric.name for metric in roles.metrics]
         self._column = {name: column for column, name in enumerate(self.metrics)}
@@ -42,8 +43,7 @@ class Layout:
         self.models: list[str] = self.cell_models[self.cells_by_model.starts].tolist()
         self.model_index = {model: index for index, model in enumerate(self.models)}
         self.rows_by_model = Groups.of(model_codes)
-        self.jackknives: dict[tuple[str, str], Floats | None] = {}
-        """By model and metric, what `items.without_blocks` has worked out so far."""
+        self.items = TrialItems(trials, scores)
 
     @cached_property
     def sample(self) -> Sample:
@@ -60,7 +60,7 @@ class Layout:
         """After `--select` on a grid: the same trials, had all seeds chosen a setting together."""
         facts = {name: one_setting_fact(name) for name in self.metrics}
         scores = {name: self._trials[it] for name, it in facts.items() if it in self.roles.facts}
-        return Layout(self._trials.assign(**scores), self._scores) if scores else None
+        return Layout(self._trials.assign(**scores), self._scores.itemless) if scores else None
 
     @cached_property
     def tasks(self) -> dict[str, list[str]]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from seedtui.analysis import items
 from seedtui.analysis.finding import Finding, Subject
+from seedtui.analysis.items import are_unlike
 from seedtui.analysis.judging import Judge
 from seedtui.analysis.kinds import KINDS, FindingKind
 from seedtui.analysis.layout import Layout
@@ -55,13 +55,13 @@ def _on_like_sizes(
     layout: Layout, kind: FindingKind, judge: Judge, column: int, decimals: Mapping[str, int]
 ) -> Finding:
     """A small set spreads wider by chance, so the larger one is cut down to its size."""
-    subject, rows = judge.subjects[column], layout.design.scored_rows
+    subject = judge.subjects[column]
     (model, held_out), (_, shifted) = subject.sides
-    first, second = ((rows[name].count or 0) if name in rows else 0 for name in (held_out, shifted))
-    if layout.design.splitter or (first and second and not items.are_unlike(first, second)):
+    first, second = map(layout.items.size, subject.sides)
+    if layout.design.splitter or (first and second and not are_unlike(first, second)):
         return judge.finding(column, decimals)
     caveat: Caveat = "smaller_set" if first and second else "like_sizes"
-    if (scores := items.on_like_sizes(layout, model, (held_out, shifted))) is not None:
+    if (scores := layout.items.on_like_sizes(model, (held_out, shifted))) is not None:
         matched = judge.matched.rescored(column, [scores[:1], scores[1:]])
         judge, column, caveat = Judge(kind, matched, [subject], layout), 0, "cut_to_size"
     finding = judge.finding(column, decimals)

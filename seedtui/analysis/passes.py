@@ -10,6 +10,7 @@ import pandas as pd
 from seedtui.analysis.cautions import cautions, no_better_than_guessing
 from seedtui.analysis.comparisons import compare_models
 from seedtui.analysis.finding import Finding
+from seedtui.analysis.item_summaries import item_cautions, summarise_items
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.metric_pairs import MOST_MODELS, all_pairs, find_in_model
 from seedtui.analysis.multiplicity import among_claims
@@ -34,7 +35,7 @@ FEW = 6
 
 @np.errstate(all="ignore")
 def analyse(scores: Scores, options: Options | None = None) -> Analysis:
-    """Everything but the bootstrap and a run's audits. It imports no compiler."""
+    """Everything but the bootstrap and a run's audits. Only items need a compiler."""
     options = options or Options()
     # The baseline may be a model only under one of the answers.
     options = (replace(options, baseline=None) if scores.doubts else options).for_scores(scores)
@@ -71,6 +72,7 @@ def analyse(scores: Scores, options: Options | None = None) -> Analysis:
         *unequal_terms(layout, trials, differences, overall),
         *no_better_than_guessing(scores),
         *(note for suite in metrics_over_tasks[:1] for note in suite.notes()),
+        *item_cautions(layout),
         *cautions(layout),
         *remarks(layout, trials, findings, options),
     ]
@@ -95,7 +97,8 @@ def analyse(scores: Scores, options: Options | None = None) -> Analysis:
         cautions=tuple(note for note in notes if note.severity == "caution"),
         notes=tuple(note for note in notes if note.severity == "remark"),
         over_tasks=benchmark,
-        counts_fixed_rows=any(it is not None for it in layout.jackknives.values()),
+        items={(it.model, it.metric): it for it in summarise_items(layout, overall)},
+        counts_items=layout.items.were_counted,
     )
     return with_printed(analysis) if scores.printed else _weighed_together(analysis)
 
@@ -136,7 +139,7 @@ def refine(analysis: Analysis, parts: Iterable[Part] = PARTS) -> Analysis:
         from seedtui.analysis.curves import with_lasting_leads
 
         analysis = with_lasting_leads(analysis)
-    if "disagreement" in wanted and analysis.scores.arrays:
+    if "disagreement" in wanted and analysis.scores.has_items and not analysis.scores.doubts:
         from seedtui.analysis.disagreement import with_disagreement
 
         analysis = with_disagreement(analysis)

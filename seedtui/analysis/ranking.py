@@ -34,6 +34,9 @@ def best_first(layout: Layout, rankings: Sequence[Ranking]) -> tuple[str, ...]:
 
 def _ranking(layout: Layout, task: str, column: int, models: Integers) -> Ranking:
     means, shared_draws = _means_on_equal_terms(layout, column, models)
+    ids, metric = [layout.models[i] for i in models], layout.metrics[column]
+    on_items = layout.items.on_shared_items(ids, metric)
+    means = means if on_items is None else on_items
     merit = means * layout.better[column]
     order = np.argsort(-merit, kind="stable")
     steps_down = np.append(True, minus(merit[order][:-1], merit[order][1:]) != 0)
@@ -44,8 +47,9 @@ def _ranking(layout: Layout, task: str, column: int, models: Integers) -> Rankin
         for i, rank in zip(order.tolist(), ranks.tolist(), strict=True)
     )
     sizes = (layout.draw_means if len(layout.draws) > 1 else layout.sample).n[column]
-    leader = next((layout.models[i] for i in models[order] if sizes[i] > 1), None)
-    return Ranking(task, layout.metrics[column], tuple(places), among, shared_draws, leader)
+    able = (i for i in models[order] if sizes[i] > 1 or on_items is not None)
+    leader = next((layout.models[i] for i in able), None)
+    return Ranking(task, metric, tuple(places), among, shared_draws, leader)
 
 
 def _means_on_equal_terms(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from seedtui.analysis.item_luck import Noise
 from seedtui.analysis.options import Method
 from seedtui.analysis.rounding import Fault, Support
 from seedtui.analysis.verdicts import Interval
@@ -117,6 +118,25 @@ class Overall(_HasInterval):
 
 
 @dataclass(frozen=True)
+class OverItems:
+    """One model's mean over its test items, with the luck of both the items and the seeds."""
+
+    model: str
+    metric: str
+    items: int
+    seeds: int
+    mean: float
+    interval: Interval | None
+    standard_error: float | None = None
+    clusters: int | None = None
+    noise: Noise | None = None
+    pass_at_k: tuple[float, ...] | None = None
+    """For 0/1 scores, from k = 1: the chance that any of k seeds gets an item right."""
+    pass_all_k: tuple[float, ...] | None = None
+    are_predictions: bool = False
+
+
+@dataclass(frozen=True)
 class Pinned:
     """Where the pinned seed falls in one draw."""
 
@@ -157,7 +177,7 @@ class Ranking:
     shared_draws: int | None = None
     """If some model lacks a draw, how many all have. The means are then over those."""
     leader: str | None = None
-    """The first that has several seeds or draws. One lucky trial is no leader."""
+    """The first that has several seeds or draws, or its items. One lucky trial is no leader."""
 
 
 @dataclass(frozen=True)
@@ -225,7 +245,7 @@ class Disagreement:
     majority_accuracy: float
     """Of the seeds' majority vote. A tied vote counts as half right."""
     joint_interval: Interval
-    """For the mean accuracy, resampling seeds and rows together."""
+    """For the mean accuracy, counting both seeds and rows."""
 
 
 @dataclass(frozen=True)

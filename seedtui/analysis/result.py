@@ -1,7 +1,7 @@
 """The one Analysis that the printed page, the exports and the explorer all show."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -16,6 +16,7 @@ from seedtui.analysis.records import (
     Disagreement,
     Lasting,
     Overall,
+    OverItems,
     Pinned,
     Ranking,
     Review,
@@ -68,8 +69,10 @@ class Analysis:
     notes: tuple[Note, ...]
     """What was assumed, skipped or left out."""
 
-    counts_fixed_rows: bool = False
-    """Intervals count the luck of test rows that every trial shares."""
+    items: Mapping[tuple[str, str], OverItems] = field(default_factory=dict)
+    """By model and metric, where the test items are known."""
+    counts_items: bool = False
+    """Intervals count the luck of test items that every trial shares."""
 
     over_tasks: tuple[OverTasks, ...] = ()
     """With several tasks, for each of the leading metrics."""

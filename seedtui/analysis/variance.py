@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seedtui.analysis import items
 from seedtui.analysis.groups import Flags, Floats, Groups, Integers, Sample
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.matched import Matched
@@ -78,13 +77,12 @@ def of_model_means(layout: Layout) -> StandardError:
     if design.pools_trials:
         own = of_mean(Sample(layout.values, layout.rows_by_model), design.overlap("seed"))
         return widened(own, luck) if design.seed_ids == "seeds" else own
-    are_fixed = np.array([items.has_fixed_rows(layout, name) for name in layout.metrics], bool)
+    are_fixed = np.array(list(map(layout.items.are_fixed, layout.metrics)), bool)
     own = of_mean(layout.draw_means, np.where(are_fixed, 0, design.overlap("draw"))[:, None])
     of_rows = np.zeros((2, *own.error.shape))
     for column, (index, model) in product(np.flatnonzero(are_fixed), enumerate(layout.models)):
-        if (blocks := items.without_blocks(layout, model, layout.metrics[column])) is not None:
-            means = np.nansum(blocks, axis=1) / np.count_nonzero(~np.isnan(blocks), axis=1)
-            of_rows[:, column, index] = jackknifed(means)
+        if of_items := layout.items.luck([(model, layout.metrics[column])]):
+            of_rows[:, column, index] = of_items.of_fixed_items
     return widened(own, luck, StandardError(*of_rows))
 
 

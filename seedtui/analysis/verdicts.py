@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from seedtui.analysis.groups import Floats
+from seedtui.analysis.item_luck import Luck
 from seedtui.analysis.student import ALPHA, upper_tail
 
 FEWEST_TO_SETTLE = 3
@@ -76,6 +77,9 @@ class Evidence:
     overlap: float = 0.0
     """The part of that which comes of resplits sharing their rows."""
 
+    items: Luck | None = None
+    """Where the error is that of seeds and test items together. One seed is then enough."""
+
     test: Test | None = None
     caveats: tuple[Caveat, ...] = ()
 
@@ -110,6 +114,11 @@ class Evidence:
     def deciding_p(self) -> float | None:
         return self.test.p if self.test else self.p
 
+    @property
+    def is_enough(self) -> bool:
+        """Whether it rests on enough to be settled."""
+        return self.n >= FEWEST_TO_SETTLE or self.items is not None
+
     def verdict_at(self, p: float | None, level: float = ALPHA) -> Verdict:
         if self.n == 0:
             return "undefined"
@@ -117,7 +126,7 @@ class Evidence:
             return "one_draw"
         if self.reverses:
             return "reverses"
-        if self.n >= FEWEST_TO_SETTLE and p is not None and p < level:
+        if self.is_enough and p is not None and p < level:
             return "holds" if self.of_one_sign else "on_average"
         return "unsettled"
 

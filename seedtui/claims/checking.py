@@ -162,7 +162,7 @@ def _has_evidence(actual: Actual, claim: Claim) -> bool:
         return False
     if "draw" in claim.keywords or claim.quantity == "probability" or finding.across == "tasks":
         return actual.interval is not None
-    return units_of(finding) >= FEWEST_TO_SETTLE
+    return units_of(finding) >= FEWEST_TO_SETTLE or finding.evidence.items is not None
 
 
 def _of_mean_and_sd(analysis: Analysis, claim: Claim, printed: Decimal, actual: Actual) -> Outcome:

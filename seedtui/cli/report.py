@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     "--show",
     metavar="SECTION",
     multiple=True,
-    help="Add a section: tasks, curves, settings, findings, ranges, ratios, pinned, models, "
+    help="Add a section: tasks, curves, settings, findings, ranges, items, ratios, pinned, models, "
     "splits, summaries, effects, ranking, best, influence, noise, needed, disagreement, notes, "
     "or all. Repeatable.",
 )

@@ -207,6 +207,12 @@ class Scores:
     def has_items(self) -> bool:
         return self.item_links is not None or bool(self.arrays and self.design.scored_rows)
 
+    @property
+    def itemless(self) -> "Scores":
+        """For scores other than those that the items give, as at an earlier step."""
+        design = replace(self.design, scored_rows={})
+        return replace(self, item_links=None, design=design)
+
     def items(self, model: str, metric: str, draw: str, *, risks: bool = False) -> Items | None:
         """What each swept seed with this score gave on each item. None if that was not kept.
 

@@ -58,8 +58,8 @@ def combined(named: Mapping[str, Scores], options: ReadOptions, may_pool: bool =
     if len(step_names) > 1:
         text = f"They count in {all_quoted(sorted(step_names))}, so may be unequally trained."
         notes += [] if options.at == "last" else [caution(UNEQUAL_STEPS, f"{text} {_AS_THEY_ARE}")]
-    if any(scores.arrays for scores in named.values()):
-        text = "Stored predictions and splits are used only when a run is opened by itself."
+    if any(scores.design.splitter for scores in named.values()):
+        text = "Stored splits are described only when a run is opened by itself."
         notes.append(remark("arrays_unused", text))
     roles = _joint_roles([scores.roles for scores in named.values()])
     # The design that shares the most rows is the one that claims least.

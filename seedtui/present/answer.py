@@ -154,6 +154,12 @@ def _range(view: View, model: str, metric: str) -> str:
     if view.unit == "draw" and analysis.seeds_varied:
         return range_sentence(overall, words, decimals, one_draw=False)
     mean, count = number(row.mean, decimals), counted(row.n, view.unit)
+    if (over := view.over_items(model, metric)) and over.interval:
+        mean = f"{number(over.mean, decimals)} ({span(over.interval, decimals)})"
+        items = counted(over.items, "item")
+        if row.n == 1:
+            return f"{words} is {mean} over {items}, for this checkpoint: seed luck is unknown."
+        return f"{words} is {mean}, counting the luck of {items} and {count}."
     if row.n == 1:
         return f"{words} is {mean} in one trial, which cannot show how much was luck."
     if not row.sd:
@@ -186,7 +192,7 @@ def _lead(view: View, metric: str, model: str, rivals: Sequence[Standing]) -> It
     if ahead := next((it for it in rivals if it.mark == "ahead"), None):
         yield from _upset(view, model, ahead)
         return
-    rivals = [it for it in rivals if it.n > 1] + [it for it in rivals if it.n == 1]
+    rivals = sorted(rivals, key=lambda it: it.n == 1 and not view.over_items(it.model, metric))
     leader, second, finding = (
         view.label_of(model),
         view.label_of(rivals[0].model),
@@ -202,19 +208,19 @@ def _lead(view: View, metric: str, model: str, rivals: Sequence[Standing]) -> It
         yield f"{who} tie for the {ends.best} mean {words}, {score}."
         if len(tied) > len(level):
             others = counted(len(tied) - len(level), "other")
-            yield f"These {view.unit}s cannot tell them from {others}."
+            yield f"These {view.evidence_words} cannot tell them from {others}."
         return
     if not tied:
         yield f"{leader} is {ends.best} on {words}, by {margin} over {second}, {scope_of(finding)}."
     elif finding.verdict == "reverses":
         yield f"On {words} it depends on the draw whether {leader} or {second} is {ends.better}."
     elif len(tied) == len(rivals):
-        yield f"On {words} these {view.unit}s cannot tell which model is {ends.best}."
+        yield f"On {words} these {view.evidence_words} cannot tell which model is {ends.best}."
     else:
         others = listed(tied) if len(tied) <= 2 else f"{len(tied):,} others"
         yield (
-            f"{leader} has the {ends.best} mean {words}, but these {view.unit}s cannot tell it "
-            f"from {others}."
+            f"{leader} has the {ends.best} mean {words}, but these {view.evidence_words} cannot "
+            f"tell it from {others}."
         )
     if tied and finding.estimate:
         yield f"{leader} leads {second} by {margin}."
@@ -222,7 +228,7 @@ def _lead(view: View, metric: str, model: str, rivals: Sequence[Standing]) -> It
         yield from _provisos(view, finding)
     held_back = any(it.finding and it.finding.is_held_back for it in rivals)
     if held_back and not finding.is_held_back and metric == view.leading_metrics[0]:
-        yield f"With this many models to compare, even larger leads need more {view.unit}s."
+        yield f"With this many models, even larger leads need more {view.evidence_words}."
 
 
 def _upset(view: View, leader: str, rival: Standing) -> Iterator[str]:
@@ -245,7 +251,7 @@ def _against_baseline(
     claims = {
         "ahead": f"{{who}} {{be}} {ends.better} than {{baseline}}",
         "behind": f"{{who}} {{be}} {ends.worse} than {{baseline}}",
-        "tied": f"these {view.unit}s cannot tell {{who}} from {{baseline}}",
+        "tied": f"these {view.evidence_words} cannot tell {{who}} from {{baseline}}",
     }
     parts = []
     for mark, claim in claims.items():
@@ -275,12 +281,17 @@ def _size_of_lead(finding: Finding) -> str:
 
 def _provisos(view: View, finding: Finding) -> Iterator[str]:
     yield caveat_of(finding)
-    if finding.verdict == "on_average" and finding.tally:
+    if finding.verdict == "on_average" and finding.tally and not _are_samples(finding):
         agreeing = int((finding.signs * finding.evidence.side > 0).sum())
         count = counted(sum(finding.tally), view.unit)
         yield f"It goes that way in {agreeing:,} of {count}."
     if finding.matters:
         yield _MATTERS[finding.matters]
+
+
+def _are_samples(finding: Finding) -> bool:
+    """One model's repeated answers, of which the first of each model have nothing in common."""
+    return finding.evidence.items is not None and finding.evidence.items.are_samples
 
 
 def _widest_task(view: View, metric: str) -> str:
@@ -326,7 +337,7 @@ def _task_by_task(view: View, metric: str) -> str:
     if baseline := analysis.options.baseline:
         claim = f"{ends.better} than {view.label(baseline)}"
     if not wins:
-        return f"Task by task, these {view.unit}s show no model to be {claim} on {words}."
+        return f"Task by task, these {view.evidence_words} show no model to be {claim} on {words}."
     (first, count), *others = wins.most_common()
     parts = [f"{first} is clearly {claim} on {words} in {count:,} of {tasks}"]
     return f"Task by task, {listed([*parts, *(f'{name} in {n:,}' for name, n in others)], 3)}."

@@ -126,14 +126,15 @@ def _by_metric(view: View, metrics: Sequence[str]) -> TableBlock:
         decimals, row = analysis.decimals[metric], view.over_units(analysis.models[0], metric)
         cells: list[Cell] = [name, 0, _ABSENT, "", "", ""]
         if row and (own := view.standing(analysis.models[0], metric)):
-            interval = Span(row.interval, decimals) if row.interval else ""
+            ends = (view.over_items(analysis.models[0], metric) or row).interval
+            interval = Span(ends, decimals) if ends else ""
             cells[1:4] = own.n, Score(own.mean, own.sd, decimals), interval
             cells[4:] = Number(row.min, decimals), Number(row.max, decimals)
         rows.append(cells)
     columns = [Column("", is_text=True), Column("n"), Column("mean ± SD")]
     columns += [Column("95% interval", spare=True), Column("min"), Column("max")]
     if analysis.counts.trials == 1:
-        columns[2:] = [Column("score")]
+        columns[2:] = [Column("score"), *columns[3 : 3 + analysis.counts_items]]
     return TableBlock(columns, [row[: len(columns)] for row in rows], keys=metrics)
 
 
@@ -164,6 +165,7 @@ def _scores(
         mark = "best" if standing.mark == "tied" and standing.mean == best else standing.mark
         marked_score = score(standing.mean, standing.sd, decimals, mark)
         is_untested = mark in ("tied", "unplaced") and standing.n < FEWEST_TO_SETTLE
+        is_untested &= view.over_items(standing.model, metric) is None
         return replace(marked_score, standing="too few") if is_untested else marked_score
 
     return {it.model: (it.n, cell(it)) for it in found.models if it.model in models}

@@ -83,7 +83,9 @@ def shape_phrase(analysis: Analysis) -> str:
     ]
     sizes = ["up to " * is_ragged + counted(n, noun) for n, noun, is_ragged in axes if n > 1]
     seeds = counted_span([counts.fewest_seeds, counts.most_seeds], scores.design.repeat)
-    return " × ".join([*sizes, seeds])
+    leading = [it.items for it in analysis.items.values() if it.metric in analysis.leading_metrics]
+    items = [counted_span(leading, "item")] if leading and analysis.one_draw else []
+    return " × ".join([*sizes, seeds, *items])
 
 
 def range_sentence(overall: Overall, words: str, decimals: int, *, one_draw: bool) -> str:
@@ -215,7 +217,7 @@ def disagreement_sentence(found: Disagreement) -> str:
         f"{percent(found.highest, 1)}. Some two of the {found.seeds:,} differ on "
         f"{percent(found.contested, 1)}. Their majority vote scores "
         f"{number(found.majority_accuracy, 4)}, against {number(found.accuracy, 4)} for one seed "
-        f"({span(found.joint_interval, 4)}, resampling seeds and rows together)."
+        f"({span(found.joint_interval, 4)}, counting both seeds and rows)."
     )
 
 
@@ -279,8 +281,9 @@ def _corrections(analysis: Analysis) -> Iterator[str]:
         share = f"a test share of {design.test_share or ASSUMED_TEST_SHARE:.2g}"
         share += "" if design.test_share else ", which is assumed"
         yield f"the overlap of resplits (Nadeau and Bengio's correction, with {share})"
-    if analysis.counts_fixed_rows:
-        yield "test rows that every trial shares (a jackknife over rows)"
+    if analysis.counts_items:
+        clustered = ", in clusters" if any(it.clusters for it in analysis.items.values()) else ""
+        yield f"the luck of test items that every trial shares (paired by item{clustered})"
     if any((it.holm_p or 0) > (it.evidence.deciding_p or 0) for it in findings):
         yield "the number of models (Holm's method; a leader that beats every rival needs none)"
     if any(finding.level < ALPHA for finding in findings):
@@ -297,6 +300,8 @@ def _what_was_done(analysis: Analysis) -> str:
         return "No trial has a score."
     is_pooled = design.pools_trials
     each_draw = f"each of {counted_span(draws, 'fold' if is_pooled else 'draw')}"
+    if analysis.counts_items and analysis.one_draw and not analysis.seeds_varied:
+        return "No seeds were varied: verdicts are of these checkpoints, by Student's t over items."
     if not analysis.seeds_varied:
         text = "No seeds were varied: each score rests on one trial"
         return text + ("." if analysis.one_draw else f" on {each_draw}; {_OVER_DRAWS}.")
@@ -324,7 +329,9 @@ def _what_was_done(analysis: Analysis) -> str:
     used = set(analysis.summaries.columns["method"])
     methods = " or else ".join(words for name, words in METHOD_WORDS.items() if name in used)
     text += f"; ± is the standard deviation over {repeat}s (divisor n − 1)"
-    if methods in ("", METHOD_WORDS["t"]):
+    if analysis.counts_items:
+        text += f"; intervals are at 95%, and only that of a range is over {repeat}s alone"
+    elif methods in ("", METHOD_WORDS["t"]):
         text += "; intervals are 95% confidence intervals by Student's t"
     else:
         text += f"; a mean's 95% confidence interval is by {methods}"

@@ -95,6 +95,8 @@ def needed_sentence(finding: Finding) -> str:
         return ""
     count, units = needed.count, f"{noun_of(finding)}s"
     goal = f"a difference of {finding.margin:g}" if finding.margin else "an effect this small"
+    if needed.is_floored and finding.evidence.items:
+        return f"More {units} alone would not settle it: that takes more test items."
     if needed.is_floored:
         return f"More {units} alone would not settle it, as they share seeds or rows."
     if count is None:
@@ -132,6 +134,10 @@ def _verdict(finding: Finding) -> str:
         up, down = np.count_nonzero(signs > 0), np.count_nonzero(signs < 0)
         sides = ("above 1", "below") if finding.no_effect else ("positive", "negative")
         return f"It depends on the draw: clearly {sides[0]} in {up:,} and {sides[1]} in {down:,}"
+    if luck := evidence.items:
+        if finding.is_settled:
+            return f"Expect it {scope_of(finding)}"
+        return f"These {f'{unit}s and ' if luck.seeds > 1 else ''}items cannot tell"
     if not finding.is_settled:
         return f"These {'run' if unit == 'task' else unit}s cannot tell"
     text = "It holds on average, not every time"
@@ -153,6 +159,10 @@ def _between_models(finding: Finding) -> str:
     opening = f"On {metric.words},"
     if finding.is_settled or not evidence.side:
         opening = f"{words_of(finding).claim(evidence.side)};"
+    if finding.comparison and (luck := evidence.items):
+        sizes = " and ".join(f"{size:,}" for size in dict.fromkeys(finding.comparison.sizes))
+        seeds = f" and {sizes} {unit}s" if sizes != "1" else ""
+        return f"{opening} {_average(finding)}, over {counted(luck.items, 'item')}{seeds}"
     if finding.comparison and len(finding.signs) == 0:
         sizes = " and ".join(f"{size:,}" for size in finding.comparison.sizes)
         return f"{opening} {_average(finding)}, unpaired, over {sizes} {unit}s"
@@ -166,6 +176,8 @@ def _between_models(finding: Finding) -> str:
 
 def _counted_and_averaged(finding: Finding) -> str:
     evidence, effects, words = finding.evidence, finding.effects, words_of(finding)
+    if evidence.items and not len(finding.signs):
+        return f"{words.claim(evidence.side)}; {_average(finding)}"
     # The side to count is that of a settled verdict, and otherwise the commoner one.
     side = evidence.side
     if not finding.is_settled:

@@ -11,7 +11,7 @@ import numpy as np
 
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.groups import Floats
-from seedtui.analysis.records import Overall, Summary
+from seedtui.analysis.records import Overall, OverItems, Summary
 from seedtui.analysis.result import Analysis
 from seedtui.analysis.standings import Standing, Standings, standings
 from seedtui.analysis.tasks.overall import OverTasks
@@ -110,6 +110,18 @@ class View:
         return (
             design.repeat if self.analysis.one_draw else "fold" if design.pools_trials else "draw"
         )
+
+    @property
+    def evidence_words(self) -> str:
+        """What a comparison rests on, as in "these seeds cannot tell"."""
+        analysis = self.analysis
+        if not (analysis.counts_items and analysis.one_draw):
+            return f"{self.unit}s"
+        return f"{self.unit}s and items" if analysis.seeds_varied else "items"
+
+    def over_items(self, model: str, metric: str) -> OverItems | None:
+        """Where seeds and items are all the luck."""
+        return self.analysis.items.get((model, metric)) if self.analysis.one_draw else None
 
     @property
     def draw_noun(self) -> str:

@@ -159,6 +159,11 @@ def scope_of(finding: Finding) -> str:
     design = finding.subject.design
     if finding.across == "tasks":
         return "on these tasks"
+    if luck := finding.evidence.items:
+        if luck.seeds == 1 and not luck.are_samples:
+            whose = "these checkpoints" if finding.comparison else "this checkpoint"
+            return f"for {whose} on items like these"
+        return "on items like these" if luck.are_samples else "on new seeds and items like these"
     if finding.across == "seeds" and "seed" not in design.resplit_by:
         return "for a typical seed on this data set"
     if design.draw_names:
@@ -173,7 +178,7 @@ def why_unsettled(finding: Finding) -> tuple[str, str]:
         return "", ""
     if finding.is_held_back:
         return "one of many", "Among this many comparisons, chance alone can make such a result."
-    if evidence.n < FEWEST_TO_SETTLE:
+    if not evidence.is_enough:
         return "too few", f"A verdict needs at least {FEWEST_TO_SETTLE} {noun_of(finding)}s."
     if ends is None or ends[0] <= finding.no_effect <= ends[1]:
         return "", ""
@@ -202,6 +207,8 @@ def tests_behind(findings: Iterable[Finding]) -> str:
 def _test_behind(finding: Finding) -> str:
     test, met = finding.evidence.test, finding.comparison
     is_paired = (met is None or met.paired) and "equal_differences" not in finding.evidence.caveats
+    if finding.evidence.items:
+        return "a t test that counts seeds and items"
     if test and test.name == "typical_seed":
         return "a rank test" + (" (or the paired t and sign tests together)" if is_paired else "")
     return "the paired t test" if is_paired else "Welch's t test"

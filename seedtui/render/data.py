@@ -66,6 +66,7 @@ def as_data(analysis: Analysis) -> dict[str, Any]:
         ],
         "summaries": _by_row(analysis.summaries.columns),
         "over_draws": [] if analysis.one_draw else _by_row(analysis.overall.columns),
+        "items": _plain(tuple(analysis.items.values())),
         "findings": [_finding(finding) for finding in analysis.findings],
         "aggregates": _plain(analysis.aggregates),
         "mean_ranks": [
@@ -210,6 +211,9 @@ def _finding(finding: Finding) -> dict[str, Any]:
         record["support"] = met.printed and met.printed.support
         record["p_range"] = met.printed and [met.printed.best_p, met.printed.worst_p]
     read = finding.as_read()
+    if luck := finding.evidence.items:
+        error = finding.evidence.error
+        record |= {"items": luck.items, "standard_error": error, "noise": _plain(luck.noise)}
     needed = {"count": finding.needed.count, "unit": finding.across} if finding.needed else None
     return record | {
         "sentence": sentence_of(read),

@@ -34,6 +34,7 @@ _NOTES_THAT_BEAR = {
     *(READ_AS, "guessed_direction", "unpaired", "needs_n", "unlabelled_spread", "unknown_status"),
     *(UNEQUAL_STEPS, "uneven_ends", "common_step", "shared_steps", "not_at_step", "logged_once"),
     *("few_values", "no_seed", "retried", "kept", "copies", "skipped", "where", "parent_runs"),
+    *("items_by_order", "item_repeats", "items_not_counted"),
 }
 """The remarks that say which trials and values were used. Every caution is printed too."""
 
@@ -116,7 +117,7 @@ class Checked:
         columns = [Column(names[at], is_text=not 3 <= at <= 5) for at in kept]
         bound = "bound of the planned look" if analysis.scores.design.plan else "95% bound"
         key = {
-            f"At worst is the one-sided {bound}."
+            f"At worst is the one-sided {bound}{', counting the test items' if it.items else ''}."
             if it.bounds
             else "A change that is the same every time has no bound, and is taken as it is."
             for it in decisions
@@ -140,12 +141,15 @@ class Checked:
         match first.result:
             case "pass":
                 text = f"Pass: {who} {verb} no worse than {baseline}, within a margin of {margin}"
+                if first.items:
+                    text += ", on items like these"
                 if unseen := max(decision.unseen_rate or 0 for decision in alike):
                     return (
                         f"{text}, for a typical seed. These seeds could miss a collapse that "
                         f"strikes up to {percent(unseen)} of them."
                     )
-                return f"{text}."
+                is_lone = first.items and first.n == 1
+                return f"{text}, for these checkpoints." if is_lone else f"{text}."
             case "worse":
                 return f"FAIL: {who} {verb} worse than {baseline} by more than {margin} on {where}."
             case "cannot_tell":
@@ -174,7 +178,10 @@ class Checked:
                 return "That takes a spread and a number of seeds for both."
             return "The baseline has no score there to compare with."
         if None in (counts := [decision.more for decision in alike]):
-            return f"No practical number of {alike[0].unit} would tell."
+            if None not in (counts := [decision.more_items for decision in alike]):
+                return f"About {counted(max(filter(None, counts)), 'more test item')} would tell."
+            units = f"{alike[0].unit} alone, or of items," if alike[0].items else alike[0].unit
+            return f"No practical number of {units} would tell."
         more = counted(max(filter(None, counts)), f"more {alike[0].unit.removesuffix('s')}")
         return f"About {more} of each would tell: choose how many before you run them."
 

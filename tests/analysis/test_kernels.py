@@ -39,11 +39,6 @@ def test_packed_bits_match_their_twins(rows, monkeypatch):
     assert (packed_bits.votes(packed, rows) == answers.sum(axis=0)).all()
     differences = (answers[:, None] != answers).sum(axis=-1)
     assert (packed_bits.pair_differences(packed, rows) == differences).all()
-    shares = [
-        answers[np.ix_(picks(positions[:7], 7), picks(positions[7:], rows))].mean()
-        for positions in np.arange(40 * (7 + rows)).reshape(40, -1)
-    ]
-    np.testing.assert_allclose(packed_bits.resampled_shares(packed, rows, 40), shares)
 
 
 def test_bad_shapes_never_reach_compiled_code():

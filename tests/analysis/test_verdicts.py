@@ -7,11 +7,10 @@ from scipy import special, stats
 
 import seedtui
 from benchmarks.calibration import pages
-from seedtui.analysis import Options, analyse, items, typical
+from seedtui.analysis import Options, analyse, typical
 from seedtui.analysis.digits import number
 from seedtui.analysis.gate import decide
 from seedtui.analysis.standings import standings
-from seedtui.analysis.student import StandardError
 from seedtui.data.design import Design, ScoredRows
 from seedtui.present.sentences import sentence_of
 from tests.analysis.making import found, models, paired, scores_of
@@ -177,18 +176,6 @@ def test_thornbury_with_no_shift_has_no_gap(cli):
     options = "--shifted-shortcut", 0.9, "--epochs", 2, "--out", "run"
     assert cli("run", "thornbury", *options).status == 0
     assert found(seedtui.load("run"), "gap").verdict == "unsettled"
-
-
-def test_seeds_and_items_add_as_two_random_effects_do():
-    rng = np.random.default_rng(0)
-    scores = rng.normal(size=(6, 1)) + rng.normal(size=50) + rng.normal(size=(6, 50))
-    of_seeds, of_items = (stats.sem(scores.mean(axis=axis)) for axis in (1, 0))
-    luck = items.item_luck([scores], np.arange(50))
-    total = items.with_items(StandardError(of_seeds, 5.0), [luck])
-    residual = scores - scores.mean(0) - scores.mean(1, keepdims=True) + scores.mean()
-    by_anova = of_seeds**2 + of_items**2 - (residual**2).sum() / (5 * 49) / 300
-    assert (luck.variance, luck.degrees) == pytest.approx((of_items**2, 49))
-    assert total.error**2 == pytest.approx(by_anova)
 
 
 def test_picking_a_seed_that_only_dodges_collapses_by_chance_is_unsettled():

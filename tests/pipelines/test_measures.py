@@ -9,7 +9,8 @@ from scipy import stats
 from sklearn import metrics
 
 from seedtui.data.stored_items import expanded
-from seedtui.measures import MEASURES, compact, stored_predictions
+from seedtui.item_scores import item_scores
+from seedtui.measures import MEASURES, compact
 from seedtui.store import read_run
 
 ROOT = Path(__file__).parents[2]
@@ -65,15 +66,15 @@ def test_two_bytes_keep_a_probability_and_its_order_at_both_ends():
 
 def rescored(run):
     scores = read_run(run)
-    trials = scores.table[scores.table.draw == "2"]
-    ids = list(trials[["model", "draw", "seed"]].itertuples(index=False, name=None))
-    found = {}
+    trials = scores.table[(scores.table.draw == "2") & (scores.table.model == scores.models[0])]
+    found = set()
     for metric, rows in scores.design.scored_rows.items():
-        if stored := stored_predictions(scores.arrays, rows, "2", ids):
-            assert stored.count == rows.count
-            found[metric] = stored.score(np.arange(stored.count))
-            assert found[metric] == pytest.approx(trials[metric].to_numpy(), rel=1e-3)
-    return set(found)
+        if items := scores.items(scores.models[0], metric, "2"):
+            assert len(items) == rows.count
+            again = item_scores(items).mean(axis=1)
+            assert again == pytest.approx(trials[metric].to_numpy(), rel=1e-3)
+            found.add(metric)
+    return found
 
 
 @pytest.mark.parametrize("pipeline", ["thornbury", "table"])

@@ -101,8 +101,8 @@ def _profile(runs: Runs, thresholds: Floats) -> Profile:
 
 def _with_intervals(estimate: Estimate) -> tuple[float, Interval | None, Interval | None]:
     value, working = estimate
-    here, elsewhere = statistics.on_these_tasks(working), statistics.on_like_tasks(working)
-    return value, around(value, here), around(value, elsewhere)
+    here = statistics.with_items(statistics.on_these_tasks(working), working.items)
+    return value, around(value, here), around(value, statistics.on_like_tasks(working))
 
 
 def _mean(runs: Runs) -> tuple[float, Interval | None, Interval | None]:

@@ -40,6 +40,12 @@ class Lead:
         """On these tasks. With one run a task, only the scatter between tasks can speak."""
         signs, (estimate, terms) = np.sign(self._by_task), self._overall
         scatter = self._of_wins if not self._has_scale else statistics.on_these_tasks(*terms)
+        if self._of_items is not None and self._has_scale:
+            scatter = statistics.with_items(scatter, self._item_errors_of(*terms))
+        elif self._of_items is not None:
+            # All seeds share a task's items, so only the scatter between tasks shows their luck.
+            like = statistics.on_like_tasks(terms[0])
+            scatter = like if like.half_width > scatter.half_width else scatter
         if np.isnan(scatter.error):
             scatter = statistics.on_like_tasks(*terms)
         return Evidence(
@@ -80,6 +86,22 @@ class Lead:
             statistic="iqm" if self._has_scale else "net_wins",
             interval_over_tasks=self._over_tasks(evidence),
         )
+
+    @cached_property
+    def _of_items(self) -> StandardError | None:
+        """Of the difference on each task."""
+        return self._suite.item_errors(*self._models)
+
+    def _item_errors_of(self, *terms: Runs) -> StandardError | None:
+        """On each task, of the two terms' sum. Luck that the models share cancels in part."""
+        paired = self._of_items
+        errors = [it.items.error for it in (self._first, self._second, *terms) if it.items]
+        if paired is None or len(errors) < 4:
+            return paired
+        first, second, first_term, second_term = errors
+        twice_r = np.nan_to_num((first**2 + second**2 - paired.error**2) / (first * second))
+        variance = first_term**2 + second_term**2 - twice_r * first_term * second_term
+        return paired._replace(error=np.sqrt(np.maximum(variance, 0)))
 
     @property
     def _is_in_own_unit(self) -> bool:
@@ -139,6 +161,8 @@ class Lead:
             1 / sizes + sides[0].overlap
         )
         scatter, estimate, n = summed(errors, sizes - 1.0), self._by_task, sizes.min(axis=0)
+        if self._of_items is not None and self._has_scale:
+            scatter = summed(*np.nan_to_num(np.stack([scatter, self._of_items], axis=1)))
         p = upper_tail(np.abs(estimate) / scatter.error, scatter.degrees)
         half, bound = scatter.half_width, np.inf if self._has_scale else 1
         ends = np.maximum(estimate - half, -bound), np.minimum(estimate + half, bound)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seedtui.analysis.groups import Floats, Groups, Integers, Sample
-from seedtui.analysis.student import StandardError, summed
+from seedtui.analysis.student import StandardError, summed, widened
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,8 @@ class Runs:
     seeds: Integers
     """Equal for runs that may be one checkpoint, scored on several tasks."""
     overlap: float = 0.0
+    items: StandardError | None = None
+    """For each task, the error of its mean that comes of its test items, and not of its seeds."""
 
     @cached_property
     def weights(self) -> Floats:
@@ -31,8 +33,12 @@ class Runs:
     def by_task(self) -> Sample:
         return Sample(self.values, self.tasks)
 
-    def scoring(self, values: Floats) -> "Runs":
-        return replace(self, values=values)
+    def scoring(self, values: Floats, slopes: Floats | None = None) -> "Runs":
+        """`slopes` say, for each task, how far the new values move with the old."""
+        items = self.items
+        if items is not None and slopes is not None:
+            items = items._replace(error=items.error * slopes)
+        return replace(self, values=values, items=items)
 
     @cached_property
     def iqm_without_each_task(self) -> Floats:
@@ -67,7 +73,10 @@ def iqm(runs: Runs) -> Estimate:
     middle = kept > 1e-9 * weights
     value = float(np.average(values[middle], weights=kept[middle]))
     working = np.clip(runs.values, *values[middle][[0, -1]]) / (1 - 2 * trimmed)
-    return Estimate(value, runs.scoring(working))
+    in_middle = np.empty(len(order))
+    in_middle[order] = np.maximum(kept, 0) / weights
+    slopes = runs.tasks.sum(in_middle) / runs.tasks.sizes / (1 - 2 * trimmed)
+    return Estimate(value, runs.scoring(working, slopes))
 
 
 def share_beaten(runs: Runs, rival: Runs) -> Estimate:
@@ -79,7 +88,7 @@ def share_beaten(runs: Runs, rival: Runs) -> Estimate:
     others.sort()
     below = (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")) / 2
     starts, sizes = runs.tasks.each(rival.tasks.starts), runs.tasks.each(rival.tasks.sizes)
-    return mean(runs.scoring((below - starts) / sizes))
+    return mean(replace(runs, values=(below - starts) / sizes, items=None))
 
 
 def on_these_tasks(*terms: Runs) -> StandardError:
@@ -102,6 +111,14 @@ def on_these_tasks(*terms: Runs) -> StandardError:
     return dependent if dependent.half_width > independent.half_width else independent
 
 
+def with_items(seeds: StandardError, items: StandardError | None) -> StandardError:
+    """Of a mean over tasks, given its error over seeds and each task's over its items."""
+    if items is None:
+        return seeds
+    of_items = summed(items.error / len(items.error), items.degrees)
+    return of_items if np.isnan(seeds.error) else widened(seeds, of_items)
+
+
 def moves_by_seed(runs: Runs) -> bool:
     """Whether taking each seed for one checkpoint doubles the IQM's standard error."""
     working = iqm(runs).working
@@ -120,6 +137,8 @@ def task_half_widths(runs: Runs) -> Floats:
     scatter = StandardError(
         _sds(runs) * np.sqrt(1 / sizes + runs.overlap), np.maximum(sizes - 1.0, 1)
     )
+    if runs.items is not None:
+        scatter = summed(*np.nan_to_num(np.stack([scatter, runs.items], axis=1)))
     return np.where(scatter.error == 0, 0, scatter.half_width)
 
 

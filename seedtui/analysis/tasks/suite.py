@@ -9,6 +9,7 @@ import numpy as np
 
 from seedtui.analysis.groups import Floats, Groups, Sample
 from seedtui.analysis.layout import Layout, better_end
+from seedtui.analysis.student import StandardError
 from seedtui.analysis.tasks.runs import Runs, moves_by_seed
 from seedtui.data.ids import natural_key
 from seedtui.data.notes import Note, caution, remark
@@ -49,7 +50,8 @@ class Suite:
         """
         if self.scales:
             return 1.0
-        if not self.metric.is_share:
+        sides = ((id_, self.metric.name) for id_ in self._scored.values())
+        if not (self.metric.is_share or all(map(self.layout.items.are_binary, sides))):
             return None
         lows, highs = (
             np.array([getattr(runs.by_task, end) for runs in self.runs().values()])
@@ -87,8 +89,21 @@ class Suite:
             rows = [own.start + np.flatnonzero(kept[own]) for own in stretches]
             tasks, places = Groups(np.array(list(map(len, rows)))), np.concatenate(rows)
             scaled = (values[places] - tasks.each(low)) / tasks.each(high - low)
-            found[name] = Runs(scaled, tasks, seeds[places] if has_ids else places, shared)
+            ids = seeds[places] if has_ids else places
+            found[name] = Runs(scaled, tasks, ids, shared, self.item_errors(name))
         return found
+
+    def item_errors(self, *names: str) -> StandardError | None:
+        """On each task, of one model's mean or of two models' difference. None if none is known."""
+        items, metric = self.layout.items, self.metric.name
+        if not (items.are_one_set or items.are_fixed(metric)):
+            return None
+        errors = np.array([np.zeros(len(self.tasks)), np.ones(len(self.tasks))])
+        for place, task in enumerate(self.tasks):
+            if luck := items.luck([(self.id_of(name, task), metric) for name in names]):
+                low, high = self.scales.get(task, (0, 1))
+                errors[:, place] = luck.floor.error / abs(high - low), luck.item_degrees
+        return StandardError(*errors) if errors[0].any() else None
 
     def notes(self) -> Iterator[Note]:
         """Nothing is dropped in silence."""

@@ -33,7 +33,9 @@ class RowsTab(Tab):
     def show(self, scene: Scene) -> None:
         self.scene = scene = scene.of_a_seeded_model()
         place = scene.model, scene.draw
-        found = self._lookup.get(scene, place, lambda: disagreement_in(scene.analysis, *place))
+        found = self._lookup.get(
+            scene, place, lambda: tuple(disagreement_in(scene.analysis, *place))
+        )
         self._found = {side.side: side for side in found} if isinstance(found, tuple) else {}
         for side, (words, rows) in self._panes.items():
             own = self._found.get(side)

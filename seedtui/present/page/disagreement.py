@@ -18,7 +18,7 @@ def disagreement(view: View) -> Iterator[Block]:
     cells = [list(own) for _, own in groupby(analysis.disagreement, lambda d: (d.model, d.draw))]
     yield Heading("Which rows get a different answer?")
     if not cells:
-        yield Paragraph("This needs a run that stored the predictions of two or more seeds.")
+        yield Paragraph("This needs two or more seeds' answers, or 0/1 scores, for each item.")
         return
     shown = view.some(cells, MOST_DRAWS)
     rows: list[Row] = []
@@ -38,7 +38,7 @@ def disagreement(view: View) -> Iterator[Block]:
     columns += [Column(name, over="two seeds differ") for name in ("mean", "most", "any two")]
     columns += [Column(name, over="accuracy") for name in ("one seed", "95% interval", "majority")]
     yield TableBlock(columns, rows)
-    yield Paragraph("The interval resamples seeds and rows together.", "quiet")
+    yield Paragraph("The interval counts both seeds and rows.", "quiet")
     yield from view.rest(len(cells), len(shown), "draw")
 
     contested: list[Row] = []

@@ -29,7 +29,7 @@ from seedtui.present.charting import strips_by_metric, strips_by_model
 from seedtui.present.charts import Strips
 from seedtui.present.main_table import main_table
 from seedtui.present.names import short_paths
-from seedtui.present.page import findings, ratios, seeds
+from seedtui.present.page import findings, items, ratios, seeds
 from seedtui.present.phrases import shape_phrase
 from seedtui.present.tasks import aggregates_table, exceptions, overall_table
 from seedtui.present.view import View
@@ -46,6 +46,7 @@ _BEARING = frozenset(
         "reproducible",
         "rows_used",
         "groups_parted",
+        "item_groups",
     }
 )
 """The codes of the remarks that bear on the answer."""
@@ -62,6 +63,7 @@ class _Part(IntEnum):
     FINDINGS = auto()
     ALL_TASKS = auto()
     TABLE = auto()
+    ITEMS = auto()
     DRAWS = auto()
     STRIPS = auto()
     NOTES = auto()
@@ -153,7 +155,7 @@ def asides(view: View) -> list[str]:
     texts: list[str] = [note for note in analysis.notes if note is notes.get(note.code)]
     if analysis.counts.finished and analysis.metrics:
         texts += [] if _findings_are_the_result(analysis) else [spread_sentence(view)]
-        texts += [lasting_sentence(view), pinned_answer(view)]
+        texts += [items.noise_sentence(view), lasting_sentence(view), pinned_answer(view)]
     return list(filter(None, texts))
 
 
@@ -216,6 +218,7 @@ def _offers(view: View, table: _Format) -> Iterator[_Offer]:
     yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(brief))
     yield _Part.TABLE, 0, _table(view, table, 6)
     yield _Part.ALL_TASKS, 0, _all_tasks(view, 6)
+    yield _Part.ITEMS, 0, items.brief(view, 6)
     yield _Part.DRAWS, 0, _draws(view, 5)
     yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(entries))
     yield from each([*warnings[2:], *plain[3:]])
@@ -300,9 +303,12 @@ def _footer(view: View, hidden_cautions: int) -> Hint:
     if analysis.counts.finished > len(analysis.models):
         are_means = analysis.seeds_varied and view.unit == "draw"
         text = "± is the SD over " + ("the draws' means" if are_means else f"{view.unit}s")
-        if len(view.model_names) > 1 or not analysis.one_draw or analysis.aggregates:
+        has_brackets = len(view.model_names) > 1 or not analysis.one_draw or analysis.aggregates
+        if has_brackets and not (analysis.counts_items and analysis.one_draw):
             text += f"; brackets hold {view.interval_words}s"
         sentences.append(text)
+    if analysis.counts_items and analysis.one_draw:
+        sentences.append("95% intervals count the test items")
     if hidden_cautions:
         sentences.append(f"There is no room for {counted(hidden_cautions, 'caution')}")
     return Hint(". ".join(sentences), "--full, --list, seedtui view")

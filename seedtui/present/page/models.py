@@ -83,7 +83,8 @@ def _table(view: View, findings: Sequence[Finding]) -> TableBlock:
 def _row(label: str, finding: Finding) -> Row:
     comparison = finding.comparison
     assert comparison
-    verdict = verdict_and_reason(finding) + ("" if comparison.paired else ", unpaired")
+    is_paired = comparison.paired or finding.evidence.items
+    verdict = verdict_and_reason(finding) + ("" if is_paired else ", unpaired")
     if finding.matters in ("yes", "no"):
         verdict += ", matters" if finding.matters == "yes" else ", within margin"
     return [
