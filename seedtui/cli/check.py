@@ -10,7 +10,6 @@ from seedtui.cli.help import OPENING_RESULTS, GroupedCommand
 from seedtui.cli.inputs import load_with_progress, source_options
 from seedtui.cli.messages import ascii_option, doubts_printed
 from seedtui.cli.report import wants_colour
-from seedtui.data.doubts import Unanswered
 from seedtui.errors import SeedtuiError
 
 if TYPE_CHECKING:
@@ -75,6 +74,7 @@ def check(
     from seedtui.analysis.gate import decide
     from seedtui.claims.checking import check_claim, check_findings
     from seedtui.claims.parsing import parse_claim, parse_claims
+    from seedtui.data.doubts import Unanswered
     from seedtui.readers.questions import about_direction
     from seedtui.render.characters import terminal_is_utf8
     from seedtui.render.outcomes import Checked
@@ -129,6 +129,8 @@ def check(
 
 def _settled(source: "Source", baseline: str | None = None) -> "Scores":
     """Nothing passes or fails on a reading that is in doubt."""
+    from seedtui.data.doubts import Unanswered
+
     scores = load_with_progress(source, baseline)
     if scores.doubts:
         raise Unanswered(*scores.doubts)

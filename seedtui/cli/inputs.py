@@ -1,7 +1,6 @@
 """The paths and options that `view`, `report` and `check` share."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -70,12 +69,13 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def load_with_progress(source: "Source", baseline: str | None = None) -> "Scores":
     """To name a group as the baseline is to say that the groups are models."""
+    from dataclasses import replace
+
     scores = read_with_progress(source).scores
     for answer in scores.doubts[0].answers if scores.doubts else ():
         if set(answer.options[::2]) == {"--model-col"} and baseline in scores.model_names:
-            return load_with_progress(
-                replace(source, options=source.options.answered(answer.options))
-            )
+            options = source.options.answered(answer.options)
+            return load_with_progress(replace(source, options=options))
     return scores
 
 

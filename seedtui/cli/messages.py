@@ -5,8 +5,6 @@ from contextlib import contextmanager
 
 import click
 
-from seedtui.data.doubts import Unanswered
-
 ascii_option = click.option(
     "--ascii",
     "ascii_only",
@@ -25,6 +23,8 @@ def say(text: str) -> None:
 @contextmanager
 def doubts_printed(format: str) -> Iterator[None]:
     """A script that asked for JSON gets the question that stopped the command as JSON too."""
+    from seedtui.data.doubts import Unanswered
+
     try:
         yield
     except Unanswered as error:

@@ -142,7 +142,7 @@ def about_clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFram
         if column not in table.texts and not schema.of(Kind.STEP) and len(values) > 2:
             answers.append(as_steps(column))
     answers += [answer(f"Reruns: count the {which}", keep=which) for which in ("last", "first")]
-    if schema.seed and not schema.of(Kind.STEP):
+    if schema.seed and not schema.of(Kind.DRAW, Kind.STEP):
         answers.append(answer("Further repeats: count every row", ignore=schema.seed))
     return Doubt(f"{cause} What are they?", tuple(answers))
 

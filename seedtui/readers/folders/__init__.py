@@ -1,7 +1,9 @@
 """Trees of small files, and several paths at once, as one table."""
 
+import gc
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from seedtui.data.notes import Note, remark
@@ -23,6 +25,19 @@ Progress = Callable[[int, int], None]
 PROGRESS_EVERY = 500
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A tree makes many small objects and no garbage, and searching them is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def read_paths(
     paths: Sequence[Path], name: str, options: ReadOptions, on_progress: Progress | None
 ) -> RawTable:

@@ -112,7 +112,7 @@ class Opened:
         content = parse(blob)
         content = series.narrowed(content) if isinstance(content, RawTable) else content
         leaf.table.notes += blob.notes
-        found = recast(content, name)
+        found = None if blob.suffix in yaml_.FORMAT.suffixes else recast(content, name)
         if found is not None and not isinstance(found, RawTable):
             has_paths = any(run.path for run in found)
             self.add_runs(entry, leaf.parts[:-1] if has_paths else leaf.parts, found)

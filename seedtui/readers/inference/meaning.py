@@ -261,10 +261,9 @@ class _Asker:
             for column in sorted(settings)
             if table.count(tasks) < table.count([*tasks, column]) <= models / 2
             and column in table.declared
-            and not table.frame[column].hasnans
+            and table.frame[column].isna().mean() < 0.5
             and table.determines(schema.of_model, column)
         }
-        column = max(distances, key=distances.__getitem__, default=None)
-        if column is None or distances[column] < _FAR_APART:
-            return None
-        return questions.about_axis(table, column, task_first=True)
+        far = [column for column in distances if distances[column] >= _FAR_APART]
+        far.sort(key=lambda column: -distances[column])
+        return questions.about_axes(table, far) if far else None

@@ -27,7 +27,7 @@ _SPACED = re.compile(
     rf"(?<![\w./@-])([A-Za-z][\w./@-]{{0,40}}+) ++(?=(?>{_NUMBER})(?![\w/-]| *+(?:\w++ *+)?:| *+=))"
 )
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
-_BREAK = re.compile(r"""[,;|:=>{}\[\]]|\s-\s|\.\s|\.\.\.|\t""")
+_BREAK = re.compile(r"""[,;|:=>{}\[\]]|\s--?\s|\.\s|\.\.\.|\t""")
 _WORD = re.compile(r"\(?\w[\w./@^-]*\)?")
 _COUNTERS = (Kind.STEP, Kind.SEED, Kind.DRAW)
 

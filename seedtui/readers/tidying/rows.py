@@ -63,8 +63,11 @@ def _typed(raw: RawTable, rows: NDArray[np.int64], name: str, options: ReadOptio
     typed = give_types(
         columns, decimal=options.decimal, blanks=NO_SCORE, marks_seen=raw.decimal_marks
     )
+    # Beside an accuracy, `success` says whether the job ran. Beside a reward, it is a score.
+    measures = set(map(names.measure, raw.of_kind(Kind.SCORE))) - {"success", "reward", "return"}
     for column, cells in typed.columns.items():
-        is_score = raw.kind(column) is Kind.SCORE or column in options.metric
+        is_status = bool(measures) and names.folded(column) == "success"
+        is_score = (raw.kind(column) is Kind.SCORE and not is_status) or column in options.metric
         if is_score and isinstance(cells, pd.Categorical):
             truths = [_TRUTHS.get(label.casefold()) for label in cells.categories]
             if None not in truths:
