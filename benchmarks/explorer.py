@@ -101,7 +101,7 @@ def key_times(path: Path, *, has_draws: bool) -> dict[str, float]:
         terminal.wait_for(" Seeds")
         terminal.wait_for(" effect ")
         times = {"next finding": milliseconds(terminal, "jk", selected_rows)}
-        terminal.type("\rg" if has_draws else "/worse\r\r")
+        terminal.type("\rg" if has_draws else "/holds\r\r")
         terminal.wait_for(lambda text: "esc back" in text and "average" in text)
         times["second list"] = milliseconds(terminal, "jk", selected_rows)
         times["sort it"] = milliseconds(terminal, "s", arrows)

@@ -28,7 +28,7 @@ SELECTED, PINNED = "◆", "P"
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_IN_ONE_CELL = 9
-_TALLEST_PILE, _TALLEST_BAR = 8, 3
+_TALLEST_PILE, _TALLEST_BAR = 5, 3
 
 
 def strips(chart: Strips, selected: tuple[str, float], width: int, height: int) -> list[Line]:

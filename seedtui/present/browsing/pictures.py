@@ -99,7 +99,9 @@ def _points(snapshot: Snapshot, across: str, up: str, start: int, stop: int) -> 
 
 def model_strips(scene: Scene) -> Strips:
     """Of the selected model and its neighbours in the ranking."""
-    models = list(scene.snapshot.view.tasks.get(scene.task, {}).values())
+    models = [
+        it for it in scene.snapshot.view.models if scene.analysis.scores.task_of[it] == scene.task
+    ]
     start = models.index(scene.model) // _MOST_MODELS * _MOST_MODELS if scene.model in models else 0
     return _by_model(scene.snapshot, scene.metric, tuple(models[start : start + _MOST_MODELS]))
 
