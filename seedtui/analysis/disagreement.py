@@ -6,17 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from seedtui.analysis.groups import Floats, Integers
+from seedtui.analysis.groups import ROUNDING, Floats, Integers, minus
 from seedtui.analysis.item_luck import ItemMeans, interval_of_mean
 from seedtui.analysis.items import MOST_STORED_SEEDS
 from seedtui.analysis.records import ContestedRow, Disagreement
 from seedtui.analysis.result import Analysis
-from seedtui.data.items import ID, Items
+from seedtui.data.items import ID, Items, are_one_test, shared_places
 from seedtui.data.notes import remark
 from seedtui.data.scores import DRAW, MODEL
+from seedtui.item_scores import item_scores
 
 MOST_DRAWS = 20
 MOST_CONTESTED = 50
+SCORE, DISAGREEMENT, RIVAL, DIFFERENCE = "score", "disagreement", "rival", "difference"
 
 
 def with_disagreement(analysis: Analysis) -> Analysis:
@@ -39,21 +41,54 @@ def with_disagreement(analysis: Analysis) -> Analysis:
 
 
 def disagreement_in(analysis: Analysis, model: str, draw: str) -> Iterator[Disagreement]:
-    """For each accuracy, and each score that is 0 or 1, on the items that every seed has."""
     scores = analysis.scores
     for metric in () if scores.design.splitter else (it.name for it in scores.roles.metrics):
         rows = scores.design.scored_rows.get(metric)
-        items = (
-            None if rows and rows.measure != "accuracy" else items_of(analysis, model, metric, draw)
-        )
-        if items is None or len(items.seeds) < 2 or items.measure not in ("", "accuracy"):
-            continue
-        if not (known := items.known).all():
-            items = items.taking(np.flatnonzero(known.all(axis=0)))
-        is_binary = items.measure or ((items.values == 0) | (items.values == 1)).all()
-        if is_binary and items.clusters.any():
-            side = items.side or metric.removesuffix("_accuracy")
-            yield _described((model, draw, side), items)
+        is_of_answers = rows is None or rows.measure == "accuracy"
+        items = items_of(analysis, model, metric, draw) if is_of_answers else None
+        if items and (found := disagreement_of(items, model, draw, metric)):
+            yield found
+
+
+def disagreement_of(items: Items, model: str, draw: str, metric: str) -> Disagreement | None:
+    """On the items that every seed has. None but for an accuracy, or scores that are 0 or 1."""
+    if len(items.seeds) < 2 or items.measure not in ("", "accuracy"):
+        return None
+    if not (known := items.known).all():
+        items = items.taking(np.flatnonzero(known.all(axis=0)))
+    is_binary = items.measure or ((items.values == 0) | (items.values == 1)).all()
+    if not (is_binary and items.clusters.any()):
+        return None
+    return _described((model, draw, items.side or metric.removesuffix("_accuracy")), items)
+
+
+def between_seeds(items: Items) -> tuple[Items, pd.DataFrame]:
+    """The items on which seeds differ, the most first, with their `SCORE` and `DISAGREEMENT`."""
+    found = pd.DataFrame({SCORE: _mean_scores(items), DISAGREEMENT: unlike_pairs(items)})
+    return _largest_first(items, found, DISAGREEMENT)
+
+
+def between_models(ours: Items, theirs: Items) -> tuple[int, tuple[Items, pd.DataFrame]] | None:
+    """How many items both have, and those on which they differ, with each one's `SCORE`, the
+    `RIVAL`'s and the `DIFFERENCE`. None if they have none in common."""
+    places = shared_places(ours, theirs)
+    if not (len(places[0]) and are_one_test(ours, theirs)):
+        return None
+    first, second = _mean_scores(ours)[places[0]], _mean_scores(theirs)[places[1]]
+    found = pd.DataFrame({SCORE: first, RIVAL: second, DIFFERENCE: minus(first, second)})
+    return len(found.dropna()), _largest_first(ours.taking(places[0]), found, DIFFERENCE)
+
+
+def _mean_scores(items: Items) -> Floats:
+    """Over the seeds. A prediction of a class is right or wrong, and one of a number errs."""
+    measure = "accuracy" if items.classes else "mae" if items.measure else ""
+    return pd.DataFrame(item_scores(replace(items, measure=measure))).mean().to_numpy()
+
+
+def _largest_first(items: Items, found: pd.DataFrame, by: str) -> tuple[Items, pd.DataFrame]:
+    sizes = found[by].abs().fillna(0).to_numpy()
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > ROUNDING)]
+    return items.taking(order), found.take(order)
 
 
 def items_of(analysis: Analysis, model: str, metric: str, draw: str) -> Items | None:

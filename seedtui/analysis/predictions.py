@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seedtui.analysis.disagreement import unlike_pairs
+from seedtui.analysis.disagreement import DISAGREEMENT, unlike_pairs
 from seedtui.analysis.membership import SIDE, among, draws_among
 from seedtui.data.arrays import RANDOM_TEST_SIDE
 from seedtui.data.design import EVEN_ODDS
@@ -18,7 +18,7 @@ from seedtui.data.scores import DRAW, FINISHED, MODEL, SEED, STATUS, TASK, Score
 from seedtui.errors import SeedtuiError
 from seedtui.measures import answers
 
-MEAN, DISAGREEMENT, THRESHOLD = "mean", "disagreement", "threshold"
+MEAN, THRESHOLD = "mean", "threshold"
 
 
 def predictions_by_seed(

@@ -1,6 +1,7 @@
-"""A run's stored predictions as Items."""
+"""A run's stored predictions as Items, and the items that a user's program reported."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +11,15 @@ from numpy.typing import NDArray
 
 from seedtui.data import arrays as stored
 from seedtui.data.design import Design, ScoredRows
-from seedtui.data.items import CLUSTER, ID, ROW, TRUTH, Items, stacked
+from seedtui.data.items import CLUSTER, ID, ROW, TEXT, TRUTH, Items, stacked
+from seedtui.data.trials import Arrays
 from seedtui.errors import SeedtuiError
 
 if TYPE_CHECKING:
     from seedtui.data.scores import ArraySource, TrialId
 
 _OF_CLASSES = ("accuracy", "roc_auc", "pr_auc", "brier")
+_ITEM_SET, _ITEM_VALUES, _METRICS, _MEASURES = "item_set", "item_values", "metrics", "measures"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +87,52 @@ class StoredItems:
         numbers = names[stored.ROW_NUMBERS][tested]
         truth = whole[stored.TRUTH][np.searchsorted(whole[stored.ROW_NUMBERS], numbers)]
         return _table(numbers, names[stored.ROWS][tested], truth)
+
+
+def as_arrays(by_metric: Mapping[str, Items]) -> tuple[Arrays, dict[str, Arrays]]:
+    """Of one trial's reported items: its own arrays, and a bundle that trials like it share."""
+    first = next(iter(by_metric.values()))
+    order = first.table.index.argsort()
+    table = first.table.take(order)
+    shared = {name: np.array(table[name].tolist(), str) for name in (ID, TEXT) if name in table}
+    shared |= {TRUTH: first.truth[order]} if first.measure else {}
+    if CLUSTER in table:
+        shared[CLUSTER] = np.array(table[CLUSTER].tolist(), str)
+    shared[_METRICS], shared[stored.CLASSES] = np.array([*by_metric]), np.array(first.classes, str)
+    shared[_MEASURES] = np.array([items.measure for items in by_metric.values()])
+    name = (
+        "items-"
+        + hashlib.sha256(b"|".join(map(np.ndarray.tobytes, shared.values()))).hexdigest()[:16]
+    )
+    values = np.array([items.values[0, order] for items in by_metric.values()])
+    return {_ITEM_SET: np.array(name), _ITEM_VALUES: values}, {name: shared}
+
+
+@dataclass(frozen=True, eq=False)
+class ReportedItems:
+    """Undoes `as_arrays`."""
+
+    arrays: "ArraySource"
+
+    def items(self, metric: str, trials: Sequence["TrialId"], *, risks: bool) -> Items | None:
+        parts, tables = [], dict[str, tuple[Mapping[str, NDArray[Any]], pd.DataFrame]]()
+        for trial in trials:
+            names, values = (self.arrays.of_trials(it, [trial]) for it in (_ITEM_SET, _ITEM_VALUES))
+            if names is None or values is None:
+                return None
+            if (name := str(names[0])) not in tables:
+                shared = self.arrays.bundle(name) or {}
+                columns = {it: shared[it] for it in (ID, TEXT, TRUTH, CLUSTER) if it in shared}
+                tables[name] = shared, pd.DataFrame(columns, index=shared.get(ID))
+            shared, table = tables[name]
+            metrics = list(shared.get(_METRICS, ()))
+            if metric not in metrics or values.shape != (1, len(metrics), len(table)):
+                return None
+            place, classes = metrics.index(metric), tuple(shared[stored.CLASSES].tolist())
+            parts.append(
+                Items(table, trial[2:], values[:, place], str(shared[_MEASURES][place]), classes)
+            )
+        return stacked(parts)
 
 
 def _table(numbers: NDArray[Any], ids: NDArray[Any], truth: NDArray[Any]) -> pd.DataFrame:

@@ -212,12 +212,12 @@ def ranking_sentence(analysis: Analysis, ranking: Ranking) -> str:
 
 def disagreement_sentence(found: Disagreement) -> str:
     return (
-        f"Two seeds differ on {percent(found.mean, 1)} of {found.rows:,} "
-        f"{found.side.replace('_', '-')} rows on average, and at most on "
+        f"Two seeds differ on {percent(found.mean, 1)} of {found.rows:,} items on average, and at "
+        "most on "
         f"{percent(found.highest, 1)}. Some two of the {found.seeds:,} differ on "
         f"{percent(found.contested, 1)}. Their majority vote scores "
         f"{number(found.majority_accuracy, 4)}, against {number(found.accuracy, 4)} for one seed "
-        f"({span(found.joint_interval, 4)}, counting both seeds and rows)."
+        f"({span(found.joint_interval, 4)}, counting both seeds and items)."
     )
 
 

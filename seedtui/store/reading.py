@@ -15,6 +15,7 @@ import pandas as pd
 from seedtui.data.arrays import draw_bundle, task_bundle
 from seedtui.data.design import Design
 from seedtui.data.ids import NO_ID, format_ids, natural_key
+from seedtui.data.items import ItemLink
 from seedtui.data.models import model_id
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.roles import Metric, Roles
@@ -22,6 +23,7 @@ from seedtui.data.scores import (
     DRAW,
     FAILED,
     FINISHED,
+    ID_COLUMNS,
     MISSING,
     MODEL,
     REASON,
@@ -31,6 +33,7 @@ from seedtui.data.scores import (
     TASK,
     Scores,
 )
+from seedtui.data.stored_items import ReportedItems
 from seedtui.data.trials import TOLD_TO_STOP, Grid, TrialKey
 from seedtui.store.arrays import StoredArrays
 from seedtui.store.curves import read_curves
@@ -103,17 +106,23 @@ def read_run(folder: Path) -> Scores:
     if spared:
         wanted = np.delete(np.arange(size), list(map(row_of, spared)))
         rows, curves = rows.take(wanted), {name: it.take(wanted) for name, it in curves.items()}
-    return Scores.build(
+    arrays = StoredArrays(folder.absolute(), places, _aliases(manifest))
+    scores = Scores.build(
         rows,
         roles,
         title=folder.resolve().name,
         notes=notes,
-        arrays=StoredArrays(folder.absolute(), places, _aliases(manifest)),
+        arrays=arrays,
         design=_design(manifest),
         models=grid.model_of.values(),
         curves=curves,
         step_name=step_name,
     )
+    if manifest.pipeline != "command" or not places:
+        return scores
+    source, trials = ReportedItems(arrays), scores.table[list(ID_COLUMNS)].to_numpy(str).tolist()
+    links = (ItemLink(source, tuple(trial)) for trial in trials)
+    return replace(scores, item_links=np.fromiter(links, object))
 
 
 def _row_finder(grid: Grid) -> Callable[[TrialKey], int]:

@@ -92,9 +92,9 @@ async def test_the_contested_rows_are_those_of_the_stored_predictions():
     votes = np.unpackbits(scores.arrays.of_trials("shifted_predictions", trials), axis=1).sum(0)
     row = int(np.abs(votes.astype(int) - 10).argmin())
     async with exploring("thornbury") as user:
-        await user.open_tab("Rows")
-        await user.see("Shifted: draw 4", "majority")
-        assert re.search(rf"▸ {row + 1} \d {votes[row]} {20 - votes[row]}", user.words)
+        await user.open_tab("Items")
+        await user.see("shifted: draw 4", "majority")
+        assert re.search(rf"▸ {row + 1} \d 0.50 0.53", user.words)
 
 
 async def test_bootstrap_intervals_fill_in_after_the_first_numbers():

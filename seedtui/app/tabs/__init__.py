@@ -24,7 +24,7 @@ _TABS = {
     "Review": _Known("1", "notes", lambda it: it.analysis.printed is not None),
     "Notes": _Known("2", "notes", lambda it: it.analysis.printed is None),
     "Curves": _Known("3", "curves", lambda it: _has_scores(it) and it.loaded.curves),
-    "Rows": _Known("4", "rows", lambda it: _has_scores(it) and it.trials.has_predictions),
+    "Items": _Known("4", "items", lambda it: _has_scores(it) and it.loaded.has_items),
     "Splits": _Known("5", "splits", lambda it: _has_scores(it) and it.loaded.design.splitter),
 }
 

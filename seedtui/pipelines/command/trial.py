@@ -10,10 +10,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from seedtui.data.ids import NO_ID
+from seedtui.data.items import Items
 from seedtui.data.models import Model
 from seedtui.data.notes import remark
 from seedtui.data.scores import LOG
+from seedtui.data.stored_items import as_arrays
 from seedtui.data.trials import Trial, TrialKey, stamp_of
 from seedtui.errors import SeedtuiError
 from seedtui.pipelines.base import JobResult, our_work
@@ -98,13 +102,14 @@ def _attempt(program: Program, key: TrialKey, model: Model, working: Path, out: 
 
     reason = run_program(program.command(values), environment, working, out, program.timeout)
     log = reported = _printed_to(out / STDOUT)
+    items: dict[str, Items] = {}
     try:
         if reason:
             raise SeedtuiError(reason)
         if scores_file:
             if stamp_of(scores_file) in (None, stale):
                 raise SeedtuiError(f"no scores: it did not write {program.scores_file}")
-            reported = _written_to(scores_file)
+            reported, items = _written_to(scores_file)
         elif not log.values:
             raise SeedtuiError(f"no scores on stdout: {_hint_on_printing(out)}")
         result = result_from(key, reported.values)
@@ -114,7 +119,10 @@ def _attempt(program: Program, key: TrialKey, model: Model, working: Path, out: 
     logged = next((it for it in (reported, log) if it.curves or it.notes), None)
     result = _with_curves(result, logged or _printed_to(out / STDERR))
     (trial,) = result.trials
-    return result if trial.reason is None else JobResult([_with_log(trial, working, out)])
+    if trial.reason is not None:
+        return JobResult([_with_log(trial, working, out)])
+    arrays, bundles = as_arrays(items) if items else ({}, {})
+    return replace(result, trials=[replace(trial, arrays=arrays)], bundles=bundles)
 
 
 def _hint_on_printing(out: Path) -> str:
@@ -145,18 +153,22 @@ def _printed_to(path: Path) -> Log:
     return log
 
 
-def _written_to(path: Path) -> Log:
-    """A JSON object, or any file that the readers take for one trial, such as a log of steps."""
+def _written_to(path: Path) -> tuple[Log, dict[str, Items]]:
+    """A JSON object, or any file that is read as one trial: a log of steps, or a table of items."""
     from seedtui.readers.results import of_paths
 
     with suppress(ValueError, RecursionError), path.open("rb") as file:
         if isinstance(record := json.load(file), dict):
-            return Log(record)
+            return Log(record), {}
     scores = of_paths([path], ReadOptions(), None).scores
     if len(scores.table) != 1:
         raise SeedtuiError(f"{path.name} holds {len(scores.table)} trials: write only this one's")
     values = {metric.name: scores.table[metric.name].iloc[0] for metric in scores.roles.metrics}
-    return Log(values, scores.step_name, {name: it.of(0) for name, it in scores.curves.items()})
+    curves = {name: it.of(0) for name, it in scores.curves.items()}
+    found = {name: scores.items_at(np.arange(1), name) for name in values}
+    items = {name: it for name, it in found.items() if it}
+    notes = tuple(note for note in scores.notes if items and note.severity == "caution")
+    return Log(values, scores.step_name, curves, notes), items
 
 
 def _with_curves(result: JobResult, log: Log) -> JobResult:

@@ -1,31 +1,16 @@
-"""The data's own rows: those that seeds disagree on, and how a split divides them."""
+"""How a split divides the data's own rows."""
 
-from functools import lru_cache
 
 import pandas as pd
 
 from seedtui.analysis.digits import number, span
 from seedtui.analysis.membership import ID, ROW, held_out_rows
-from seedtui.analysis.records import Disagreement
 from seedtui.data.arrays import SIMILARITY, SMILES
 from seedtui.present.browsing.listings import Field, Listing, Numbers, Texts, measured
 from seedtui.present.browsing.scene import Scene
 from seedtui.present.browsing.values import floats
 from seedtui.present.phrases import easy_split_words, splits_sentence
 from seedtui.wording import named
-
-
-@lru_cache(maxsize=2)
-def contested_listing(side: Disagreement) -> Listing:
-    rows = side.most_contested
-    names, votes = [row.row for row in rows], floats([row.positive_votes for row in rows])
-    fields = [
-        Texts("row", names, are_names=True, least=8),
-        Numbers("truth", floats([row.label for row in rows])),
-        Numbers("say 1", votes),
-        Numbers("say 0", side.seeds - votes),
-    ]
-    return Listing(names, fields, when_empty="The seeds agree on every row.")
 
 
 def held_out_listing(scene: Scene) -> Listing:

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from seedtui.analysis import Analysis
 from seedtui.analysis.groups import Flags, Floats, Integers
-from seedtui.data.arrays import SIDES, draw_bundle, labels_array
-from seedtui.data.scores import DRAW, FINISHED, ID_COLUMNS, MODEL, SEED, STATUS, Scores
+from seedtui.data.scores import DRAW, ID_COLUMNS, MODEL, SEED, STATUS, Scores
 from seedtui.present.view import View
 
 _NAME_WIDTH = 48
@@ -42,7 +41,6 @@ class TrialIndex:
             if isinstance(name, str) and pd.api.types.is_any_real_numeric_dtype(values)
         }
         """Each metric, and each fact that is a number."""
-        self.has_predictions = _has_predictions(scores)
 
     def of(self, model: str, draw: str | None = None) -> slice:
         """The rows of a model, or of one of its draws."""
@@ -156,11 +154,3 @@ def _by_task(analysis: Analysis) -> dict[str, dict[str, str]]:
     for model in (*analysis.models, *scores.models):
         tasks.setdefault(scores.task_of[model], {})[scores.model_of[model].name] = model
     return tasks
-
-
-def _has_predictions(scores: Scores) -> bool:
-    finished = scores.table[DRAW][scores.table[STATUS] == FINISHED]
-    if finished.empty or (arrays := scores.arrays_on(scores.tasks[0])) is None:
-        return False
-    bundle = arrays.bundle(draw_bundle(finished.iloc[0]))
-    return bundle is not None and any(labels_array(side) in bundle for side in SIDES)
