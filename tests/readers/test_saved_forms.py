@@ -95,3 +95,8 @@ def test_a_log_is_cut_at_its_trials_and_its_summary_is_left_out(opened, word):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_a_symbol_in_a_table_of_numbers_survives(opened, encoding):
     assert metrics(opened("model,seed,β ↓\na,1,0.5\na,2,0.4\n".encode(encoding))) == ["β ↓"]
+
+
+def test_test_lines_with_different_labels_are_all_kept(opened):
+    scores = opened("test scaled -- mse:1.5, mae:1.2\ntest -- mse:900, mae:30\n", "a.log")
+    assert [values(scores, name)[""] for name in ("test scaled mae", "test mae")] == [1.2, 30]

@@ -77,6 +77,8 @@ def _name(before: str, split: str) -> tuple[str, str, bool]:
     *heading, words = (_words(part) for part in _BREAK.split(before))
     said = [word for part in (*heading, words[:-1]) for word in part if word.isalpha()]
     split = next(filter(is_split, reversed(said)), split)
+    if " -- " in before and split in heading[-1]:  # A label such as `test scaled --` counts whole.
+        split = " ".join(heading[-1])
     name = "" if not words or words[-1].isdigit() else " ".join(words[-_MOST_WORDS:])
     # In `Val Loss: 0.4 Acc: 0.8`, the accuracy is the validation set's too.
     if split and kind(name) is Kind.SCORE and not is_split(name):
