@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,7 +13,7 @@ import pandas as pd
 from seedtui import store
 from seedtui.data.doubts import Unanswered
 from seedtui.data.notes import READ_AS, remark
-from seedtui.data.scores import Scores
+from seedtui.data.scores import MODEL, TASK, Scores
 from seedtui.errors import SeedtuiError
 from seedtui.prepare.overrides import filtered, overridden
 from seedtui.readers import saved
@@ -22,7 +22,8 @@ from seedtui.readers.options import ReadOptions, flag
 from seedtui.readers.questions import about_ranking
 from seedtui.readers.raw import free_name
 from seedtui.readers.schema import Reading, Schema
-from seedtui.store.manifest import is_same_experiment, read_manifest
+from seedtui.store.continuing import differing_settings
+from seedtui.store.manifest import Manifest, is_same_experiment, read_manifest
 from seedtui.wording import listed
 
 Loadable = str | os.PathLike[str] | pd.DataFrame | Scores
@@ -153,7 +154,11 @@ class Source:
             scores = self._read_one(one, self.options.for_reading(), on_progress).scores
             name = (scores.title if isinstance(one, Path | Scores) else "") or str(number)
             named[free_name(name, named)] = scores
-        scores = combined(named, self.options, _are_alike(runs))
+        manifests = list(map(read_manifest, runs))
+        differing = differing_settings(manifests)
+        may_pool = all(is_same_experiment(manifests[0], other) for other in manifests[1:])
+        axis = None if may_pool else _axis_of(manifests, differing)
+        scores = combined(named, self.options, axis, differing)
         return Reading(scores, Schema(), self.options.where)
 
     def stamp(self) -> Hashable:
@@ -245,10 +250,12 @@ def _standard_input() -> bytes:
     return read_stream(sys.stdin.buffer, "standard input")
 
 
-def _are_alike(runs: Sequence[Path]) -> bool:
-    """Whether the runs could be one, with the same settings and data."""
-    manifests = list(map(read_manifest, runs))
-    return all(is_same_experiment(manifests[0], other) for other in manifests[1:])
+def _axis_of(runs: Sequence[Manifest], differing: Collection[str]) -> str:
+    """What runs that differ stand for. Benches with other patients are tasks, and never ranked."""
+    from seedtui.pipelines.thornbury import OF_PATIENTS, Thornbury
+
+    is_bench = all(run.pipeline == Thornbury.name for run in runs)
+    return TASK if is_bench and set(OF_PATIENTS).intersection(differing) else MODEL
 
 
 def _stamp(path: Path) -> Hashable:

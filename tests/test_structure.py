@@ -35,7 +35,7 @@ MAY_IMPORT = {
     "render": {"analysis", "claims", "present"},
     "pipelines": {"measures", "readers"},
     "runner": {"analysis", "pipelines", "prepare", "readers", "store"},
-    "loading": {"prepare", "readers", "store"},
+    "loading": {"pipelines", "prepare", "readers", "store"},
 }
 
 # Before adding a name here, make sure that it is worth its weight and holds no Rust.

@@ -129,7 +129,7 @@ def same_shifted_rows(draws: int, weight: float, studies: int) -> float:
         predicted = np.stack([_predicted(inputs[:, it], target[it], shifted) for it in kept], 1)
         scores = np.abs(predicted - truth).mean(axis=-1)[:, np.newaxis, :, np.newaxis]
         report = analyse(as_models(scores, design, arrays=_Stored(truth, predicted)))
-        count += report.findings[0].is_settled
+        count += any(it.is_settled for it in report.findings if it.comparison)
     return count / studies
 
 

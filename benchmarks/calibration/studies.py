@@ -12,7 +12,7 @@ from seedtui.data.design import Design
 from seedtui.data.roles import PAIR_KINDS, Metric, Pair, Roles
 from seedtui.data.scores import Scores
 
-KINDS = (*PAIR_KINDS, "difference")
+KINDS = (*PAIR_KINDS, "difference", "steadiness")
 AT_ONCE = 100
 
 Make = Callable[[np.random.Generator, int], np.ndarray]
@@ -67,7 +67,8 @@ def settled(make: Make, studies: int, design: Design | None = None) -> float:
     reports = (analyse(as_models(values, design)) for values in batches(make, studies))
     # Each metric is a study of its own, and so need not allow for the others.
     found = (
-        {f.metrics for f in it.findings if replace(f, level=ALPHA).is_settled} for it in reports
+        {f.metrics for f in it.findings if f.comparison and replace(f, level=ALPHA).is_settled}
+        for it in reports
     )
     return sum(map(len, found)) / studies
 

@@ -1,7 +1,7 @@
 """Is one model really better than another?"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
@@ -58,6 +58,44 @@ def compare_models(
     return [finding for own_findings in findings.values() for finding in own_findings]
 
 
+def compare_steadiness(
+    layout: Layout, decimals: Mapping[str, int], baseline: str | None
+) -> Iterator[Finding]:
+    """Each model's SD over seeds against the baseline's, or else that of the first by name.
+
+    Models that no seed changes are left out, and so are designs whose seed sets the split.
+    """
+    metrics, design = layout.compared_on, layout.design
+    is_of_training = "seed" not in design.resplit_by and design.seed_ids != "folds"
+    if not (metrics and is_of_training and (len(layout.draws) > 1 or layout.roles.pairs)):
+        return
+    varies = (layout.sample.spread[layout.columns(metrics)] > 0).any(axis=0)
+    seeded = set(layout.cell_models[varies])
+    for entrants in layout.tasks.values():
+        models = [model for model in entrants if model in seeded]
+        models.sort(key=lambda model: layout.model_of[model].name != baseline)
+        for model in models[1 : MOST_FOR_ALL_PAIRS + 1]:
+            yield from steadiness_of(layout, (model, models[0]), metrics, decimals)
+
+
+def steadiness_of(
+    layout: Layout, models: Sequence[str], metrics: Sequence[str], decimals: Mapping[str, int]
+) -> list[Finding]:
+    subjects = [replace(it, better=1) for it in _subjects(layout, models, metrics, True)]
+    judge = Judge(KINDS["steadiness"], match_models(layout, models, metrics), subjects, layout)
+    return [judge.finding(column, decimals) for column in range(len(metrics))]
+
+
+def _subjects(
+    layout: Layout, models: Sequence[str], metrics: Sequence[str], keeps_order: bool
+) -> list[Subject]:
+    task, names = layout.task_of[models[0]], tuple(layout.model_of[m].name for m in models)
+    return [
+        Subject((it,), tuple(models), layout.design, task, names, keeps_order, better_end(it))
+        for it in map(layout.metric, metrics)
+    ]
+
+
 def in_leading_unit(layout: Layout) -> list[str]:
     """The leading metric, and those that a gap shows to be in its unit. A margin is for these."""
     alike = set(layout.compared_on[:1])
@@ -96,11 +134,7 @@ class PairJudge(Judge):
     def __init__(
         self, layout: Layout, models: Sequence[str], metrics: Sequence[str], has_baseline: bool
     ) -> None:
-        task, names = layout.task_of[models[0]], tuple(layout.model_of[m].name for m in models)
-        subjects = [
-            Subject((it,), tuple(models), layout.design, task, names, has_baseline, better_end(it))
-            for it in map(layout.metric, metrics)
-        ]
+        subjects = _subjects(layout, models, metrics, has_baseline)
         matched = match_models(layout, models, metrics)
         super().__init__(KINDS["difference"], matched, subjects, layout)
 

@@ -1,7 +1,7 @@
 """The kinds of finding: how each is measured in a draw, and on what scale it is averaged."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -128,6 +128,32 @@ def _distances(sample: Sample) -> Floats:
     return distances
 
 
+def _steadiness(matched: Matched) -> Measured:
+    """The first model's SD over seeds divided by the second's."""
+    first, second = matched.sides
+    # The SD of fewer seeds comes out lower, which many draws would take for an effect.
+    halves = (np.array([first.n, second.n]) - 1) / 2
+    bias = (special.digamma(halves) - np.log(halves)) / 2
+    fair = np.exp(bias[1] - bias[0])
+    ratio = _ratio(fair * first.sd, second.sd, matched.magnitude)
+    near, far = (Sample(_distances(it), it.groups, matched.magnitudes) for it in matched.sides)
+    scatter = of_differences(replace(matched, first=near, second=far))
+    t = np.where(scatter.error > 0, (near.mean - far.mean) / scatter.error, np.nan)
+    return Measured(
+        estimate=ratio,
+        without=matched.groups.each(fair) * _sd_of_others(first) / _sd_of_others(second),
+        p=upper_tail(np.sign(ratio - 1) * t, scatter.degrees),
+        details={"first_sd": first.sd, "second_sd": second.sd},
+    )
+
+
+def _sd_of_others(sample: Sample) -> Floats:
+    each, n = sample.groups.each, sample.groups.each(sample.n)
+    squares = np.maximum(each(sample.squares) - n / (n - 1) * sample.deviations**2, 0)
+    sd = each(sample.spread) * np.sqrt(squares / (n - 2)) * (sample.spread_of_others > 0)
+    return np.where(sample.present, sd, each(sample.sd))
+
+
 def _correlation(matched: Matched) -> Measured:
     """Pearson's r between two metrics, over the seeds."""
     first, second, n = matched.first, matched.second, matched.n
@@ -177,6 +203,10 @@ def _tidied(r: Floats) -> Floats:
 
 def _p_of_r(r: Floats, matched: Matched) -> Floats:
     return upper_tail(r * np.sqrt((matched.n - 2) / (1 - r**2)), matched.n - 2)
+
+
+def _logarithm(_: Floats) -> Scale:
+    return Scale(np.log, np.exp)
 
 
 def _fisher(estimates: Floats) -> Scale:
@@ -248,11 +278,12 @@ KINDS = {
             "spread_ratio",
             _spread_ratio,
             fewest_seeds=2,
-            scale=lambda _: Scale(np.log, np.exp),
+            scale=_logarithm,
             no_effect=1.0,
             decimals=2,
             needs_like_sizes=True,
         ),
+        FindingKind("steadiness", _steadiness, 2, _logarithm, no_effect=1.0, decimals=2),
         FindingKind("correlation", _correlation, _FEWEST_TO_CORRELATE, _fisher, decimals=2),
         FindingKind("selection", _selection, fewest_seeds=2, shuffled_p=_shuffled_selection_p),
     )

@@ -1,7 +1,7 @@
 """Which findings a report holds about each model's pairs of metrics."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,32 @@ from seedtui.data.ids import NO_ID
 from seedtui.data.roles import PAIR_KINDS, Pair
 
 MOST_MODELS = 100
+
+
+@dataclass(frozen=True)
+class AcrossSettings:
+    """One finding about a pair of metrics, in each setting that has it."""
+
+    kind: str
+    metrics: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def sign_changes(self) -> bool:
+        return {1, -1} <= {it.evidence.side for it in self.findings}
+
+    @property
+    def is_settled_both_ways(self) -> bool:
+        return {1, -1} <= {it.evidence.side for it in self.findings if it.is_settled}
+
+
+def by_setting(findings: Iterable[Finding]) -> list[AcrossSettings]:
+    alike: dict[tuple[str, tuple[str, ...]], list[Finding]] = {}
+    for it in findings:
+        if it.kind in PAIR_KINDS and it.verdict != "undefined":
+            alike.setdefault((it.kind, it.metrics), []).append(it)
+    order = sorted(alike, key=lambda key: (PAIR_KINDS.index(key[0]), key[1]))
+    return [AcrossSettings(*key, tuple(alike[key])) for key in order]
 
 
 def all_pairs(layout: Layout) -> list[Pair]:

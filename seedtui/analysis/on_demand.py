@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from seedtui.analysis.comparisons import steadiness_of
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.matched import match_metrics, match_models
@@ -18,6 +19,13 @@ def seed_ranks(analysis: Analysis, model: str, seed: str) -> Rows[Pinned]:
     """Any seed's rank and distance from the mean, for each draw and metric of one model."""
     layout = Layout(analysis.trials[analysis.trials[MODEL] == model], analysis.scores)
     return place_seed(layout, analysis.scores.table, seed)
+
+
+@np.errstate(all="ignore")
+def steadiness(analysis: Analysis, models: tuple[str, ...], metric: str) -> Finding:
+    """The first model's SD over seeds divided by the second's, for any two of one task."""
+    layout = Layout(analysis.trials, analysis.scores)
+    return steadiness_of(layout, models, [metric], analysis.decimals)[0]
 
 
 @np.errstate(all="ignore")

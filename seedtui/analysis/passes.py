@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seedtui.analysis.cautions import cautions, no_better_than_guessing
-from seedtui.analysis.comparisons import compare_models
+from seedtui.analysis.comparisons import compare_models, compare_steadiness
 from seedtui.analysis.finding import Finding
 from seedtui.analysis.item_summaries import item_cautions, summarise_items
 from seedtui.analysis.layout import Layout
@@ -60,7 +60,7 @@ def analyse(scores: Scores, options: Options | None = None) -> Analysis:
     metrics_over_tasks = list(suites(layout, scores))
     benchmark = tuple(over_tasks(it, options) for it in metrics_over_tasks if len(it.tasks) > 1)
     leads = [finding for metric in benchmark for finding in metric.findings]
-    findings = (*leads, *differences, *own)
+    findings = (*leads, *differences, *own, *compare_steadiness(layout, decimals, options.baseline))
 
     seed = options.pinned or scores.roles.pinned
     pinned = Rows(Pinned) if seed is None else place_seed(layout, scores.table, seed)

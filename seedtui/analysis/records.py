@@ -107,6 +107,8 @@ class Overall(_HasInterval):
     min: float | None
     """Of any trial."""
     max: float | None
+    seed_sd: float | None
+    """The mean of the draws' SDs over seeds."""
     widest_spread: float | None
     widest_sd: float | None
     widest_draw: str | None

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from seedtui.analysis.finding import Finding
+from seedtui.analysis.metric_pairs import AcrossSettings, by_setting
 from seedtui.analysis.options import Options
 from seedtui.analysis.records import (
     Chance,
@@ -120,6 +121,14 @@ class Analysis:
             if it.comparison and it.across != "tasks":
                 found.setdefault((self.scores.task_of[it.models[0]], it.metrics[0]), []).append(it)
         return found
+
+    @cached_property
+    def across_settings(self) -> list[AcrossSettings]:
+        """Empty unless the models, or the tasks of the bench, are the settings of a sweep."""
+        models, design = self.scores.model_of.values(), self.scores.design
+        is_swept = any(it.settings or (design.scored_rows and not it.name) for it in models)
+        applies = is_swept and len(self.models) > 1 and (design.scored_rows or not self.one_draw)
+        return by_setting(self.findings) if applies else []
 
     @property
     def chance(self) -> Chance | None:

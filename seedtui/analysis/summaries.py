@@ -88,6 +88,7 @@ def summarise_over_draws(layout: Layout) -> Rows[Overall]:
         "high": high,
         "min": models.min(sample.min),
         "max": models.max(sample.max),
+        "seed_sd": Sample(sample.sd, models).mean,
         "widest_spread": widest,
         "widest_sd": at(sample.sd, widest_cell),
         "widest_draw": _ids(layout.cell_draws[widest_cell], ~np.isnan(widest)),

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from seedtui.analysis import Analysis, Finding, analyse, printed
+from seedtui.analysis.on_demand import steadiness
 from seedtui.analysis.tasks.overall import OverTasks
 from seedtui.analysis.verdicts import Interval
 from seedtui.claims.naming import allow, metric_called, must_choose, one_of
@@ -27,7 +28,7 @@ OF_TWO_METRICS: dict[str, PairKind] = {
 }
 OVER_TASKS = ("iqm", "optimality_gap")
 OF_TWO_MODELS = ("difference", "probability")
-QUANTITIES = (*OF_ONE_METRIC, *OF_TWO_METRICS, *OF_TWO_MODELS, *OVER_TASKS)
+QUANTITIES = (*OF_ONE_METRIC, *OF_TWO_METRICS, *OF_TWO_MODELS, "steadiness", *OVER_TASKS)
 _PRINTED = ("mean", "sd", "min", "max", "spread", "n", "difference")
 _OVER_DRAWS = {"mean": "mean", "min": "min", "max": "max", "spread": "widest_spread"}
 _NO_SCALE = "the tasks share no scale. Add --normalise FILE, or name a model with its task."
@@ -61,6 +62,8 @@ def actual_value(analysis: Analysis, claim: Claim) -> Actual:
         if others:
             raise must_choose([it.finding.metrics[0] for it in found if it.finding], "metric")
         return first if quantity == "difference" else _probability(first)
+    if quantity == "steadiness":
+        return _steadiness(analysis, claim)
     spans_tasks = _spans_tasks(analysis, [claim.keywords.get("model")])
     if quantity in OVER_TASKS or (quantity in ("mean", "median") and spans_tasks):
         return _aggregate(analysis, claim)
@@ -161,6 +164,18 @@ def differences(analysis: Analysis, claim: Claim) -> list[Actual]:
     difference = _difference_over_tasks if spans_tasks else _difference
     found = [difference(analysis, claim, models, metric) for metric in metrics]
     return [actual for actual in found if actual.value is not None] or found[:1]
+
+
+def _steadiness(analysis: Analysis, claim: Claim) -> Actual:
+    allow(claim, (2,), ("metric", "draw"))
+    models = tuple(one_of(name, analysis.models, "model") for name in claim.names)
+    if len(set(models)) < 2 or len({analysis.scores.task_of[it] for it in models}) > 1:
+        raise SeedtuiError("it must name two different models of one task.")
+    usual = next(iter(_deciding_metrics(analysis.scores.roles)), None)
+    metric = metric_called(analysis, claim.keywords.get("metric", usual))
+    finding = steadiness(analysis, models, metric)
+    value, interval = _estimate(finding, claim)
+    return Actual(value, finding.decimals, None, finding, interval=interval)
 
 
 def _deciding_metrics(roles: Roles) -> list[str]:

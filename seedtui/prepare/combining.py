@@ -1,6 +1,6 @@
 """Makes one table of several that are Scores already, such as runs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,9 +23,14 @@ from seedtui.wording import all_quoted, listed
 _AS_THEY_ARE = "To compare their last values all the same, add --at last."
 
 
-def combined(named: Mapping[str, Scores], options: ReadOptions, may_pool: bool = True) -> Scores:
-    """`may_pool` is false if they are known to have been made with different settings."""
-    each_path = options.each_path or (None if may_pool else MODEL)
+def combined(
+    named: Mapping[str, Scores],
+    options: ReadOptions,
+    axis: str | None,
+    differing: Mapping[str, Sequence[str]],
+) -> Scores:
+    """Runs that were made with `differing` settings lie along `axis`, unless the user says."""
+    each_path = options.each_path or axis
     step_names = {scores.step_name for scores in named.values() if scores.curves}
     if len(step_names) > 1:  # Their curves cannot be joined, so short ones must be found now.
         named = {name: judged(scores, options)[0] for name, scores in named.items()}
@@ -47,12 +52,15 @@ def combined(named: Mapping[str, Scores], options: ReadOptions, may_pool: bool =
             renamed = ids if each_path == MODEL else renamed
         known = {model.name: model for model in scores.model_of.values()}
         models += [replace(known[old], name=new) for old, new in renamed.items()]
-        splits |= {new: scores.design.splits.get(old, "") for old, new in renamed.items()}
+        shared = TASK if each_path == TASK else ""  # Such tasks share rows, and are not pooled.
+        splits |= {new: scores.design.splits.get(old, shared) for old, new in renamed.items()}
         tables.append(table)
     rows = pd.concat(tables, ignore_index=True)
     if rows.duplicated([TASK, *ID_COLUMNS]).any():
         raise Unanswered(about_paths(f"{listed(named)} hold some of the same trials."))
     meaning = f"each path is a {each_path}" if each_path else "the paths are parts of one sweep"
+    settings = [f"{name.replace('_', ' ')} ({listed(own)})" for name, own in differing.items()]
+    meaning += f". They differ in {listed(settings)}" if settings else ""
     notes = [remark(READ_AS, f"Read as: {meaning}")]
     notes += [note.about(name) for name, scores in named.items() for note in scores.notes]
     if len(step_names) > 1:

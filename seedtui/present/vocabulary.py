@@ -88,6 +88,21 @@ def _is_settled_below(finding: Finding) -> bool:
     return finding.is_settled and finding.evidence.side < 0
 
 
+def _steadiness(finding: Finding) -> Words:
+    (metric,), (first, second) = finding.subject.metrics, finding.subject.names
+    steadier, other = (second, first) if finding.evidence.side > 0 else (first, second)
+    return Words(
+        title=f"Is {steadier} steadier than {other} on {metric.words}?",
+        axis=f"Steadiness: SD over seeds of {first} / {second}, on {metric.words}",
+        positive=f"{second} is steadier than {first} on {metric.words}",
+        negative=f"{first} is steadier than {second} on {metric.words}",
+        tied=f"{first} is as steady as {second} on {metric.words}",
+        quantity=f"the SD of {first} / {second}",
+        undefined=f"The ratio of the SDs of {first} and {second} on {metric.words} is undefined",
+        unbounded=f"only {first} varies",
+    )
+
+
 def _correlation(finding: Finding) -> Words:
     first, second = (metric.words for metric in finding.subject.metrics)
     correlation = f"The correlation of {first} with {second} is"
@@ -123,6 +138,7 @@ _KINDS: dict[str, Callable[[Finding], Words]] = {
     "difference": _difference,
     "gap": _gap,
     "spread_ratio": _spread_ratio,
+    "steadiness": _steadiness,
     "correlation": _correlation,
     "selection": _selection,
 }

@@ -68,6 +68,10 @@ def as_data(analysis: Analysis) -> dict[str, Any]:
         "over_draws": [] if analysis.one_draw else _by_row(analysis.overall.columns),
         "items": _plain(tuple(analysis.items.values())),
         "findings": [_finding(finding) for finding in analysis.findings],
+        "across_settings": [
+            {"kind": it.kind, "metrics": list(it.metrics), "sign_changes": it.sign_changes}
+            for it in analysis.across_settings
+        ],
         "aggregates": _plain(analysis.aggregates),
         "mean_ranks": [
             {"model_name": name, "metric": found.metric, "mean_rank": found.mean_ranks[name]}

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -81,6 +81,21 @@ def stored_twin(asked: Manifest) -> tuple[Path, int] | None:
                 if count := sum(key in entries and not entries[key].reason for key in asked.grid):
                     return folder, count
     return None
+
+
+def differing_settings(runs: Sequence[Manifest]) -> dict[str, list[str]]:
+    """What each run has, for each setting that is not the same in all. Inputs go by checksum."""
+    each = [
+        _flattened({**run.settings, "pipeline": run.pipeline})
+        | {(role,): it.checksum[:6] for role, it in run.inputs.items() if it.checksum}
+        | {(name,): it.checksum[:6] for name, it in run.files.items() if it.is_read}
+        for run in runs
+    ]
+    names = dict.fromkeys(name for own in each for name in own)
+    is_one_command = len({run.pipeline for run in runs}) < 2
+    values = {name: [shown(own.get(name)) for own in each] for name in names}
+    differing = {name[-1]: own for name, own in values.items() if len(set(own)) > 1}
+    return differing if is_one_command else {"pipeline": differing["pipeline"]}
 
 
 def version_drift(begun: Mapping[str, str], now: Mapping[str, str]) -> Iterator[Note]:

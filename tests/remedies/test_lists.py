@@ -17,14 +17,18 @@ def scores_of(run, metric="shifted", **where):
 
 def test_each_setting_scores_as_it_does_alone_and_the_run_grows(cli):
     assert (
-        cli("run", "thornbury", *SMALL, "--hidden", "2,5", "--shortcut", ".9,.6", "--out", "a").code
+        cli(
+            "run", "thornbury", *SMALL, "--hidden", "2,5", "--shortcut", ".9,.6", "--out", "a"
+        ).status
         == 0
     )
     assert (
-        cli("run", "thornbury", *SMALL, "--hidden", "5,3", "--shortcut", ".9,.6", "--out", "a").code
+        cli(
+            "run", "thornbury", *SMALL, "--hidden", "5,3", "--shortcut", ".9,.6", "--out", "a"
+        ).status
         == 0
     )
-    assert cli("resume", "a", "--seeds", "7").code == 0
+    assert cli("resume", "a", "--seeds", "7").status == 0
     cli("run", "thornbury", *SMALL, "--seeds", 7, "--hidden", 3, "--shortcut", 0.6, "--out", "b")
     both = seedtui.load("a")
     assert both.tasks == ["shortcut=0.6", "shortcut=0.9"]
@@ -52,6 +56,6 @@ def test_a_table_takes_lists_for_its_network_alone(cli):
 )
 def test_one_bad_value_makes_no_run(cli, wrong):
     ended = cli("run", "thornbury", wrong, "--out", "a")
-    assert ended.code == 2
+    assert ended.status == 2
     assert wrong.partition("=")[0] in ended.err
     assert not Path("a").exists()

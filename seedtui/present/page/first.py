@@ -29,7 +29,7 @@ from seedtui.present.charting import strips_by_metric, strips_by_model
 from seedtui.present.charts import Strips
 from seedtui.present.main_table import main_table
 from seedtui.present.names import short_paths
-from seedtui.present.page import findings, items, ratios, seeds
+from seedtui.present.page import findings, items, ratios, seeds, settings
 from seedtui.present.phrases import shape_phrase
 from seedtui.present.tasks import aggregates_table, exceptions, overall_table
 from seedtui.present.view import View
@@ -114,7 +114,8 @@ def first_page(analysis: Analysis, measure: Measure) -> list[Block]:
     for part in sorted({part for part, _ in taken}):
         page += [block for key in sorted(taken) if key[0] == part for block in taken[key]]
         page.append(BlankLine())
-    shown = sum(isinstance(block, Paragraph) and block.tone == "caution" for block in page)
+    notes = (block for key in taken if key[0] == _Part.NOTES for block in taken[key])
+    shown = sum(isinstance(block, Paragraph) and block.tone == "caution" for block in notes)
     return [*page, _footer(view, len(cautions(view)) - shown)]
 
 
@@ -129,7 +130,9 @@ def opening(view: View, lines: int | None = None) -> Iterator[Block]:
     yield Title(title if view.full else short_paths(title, 78 - len(subtitle)), subtitle, lines)
     yield from (Paragraph(note, "quiet", most_lines=lines) for note in reading_note(analysis))
     yield BlankLine()
-    yield from (Paragraph(text, "strong", most_lines=lines) for text in answer(view))
+    yield from settings.findings_by_setting(view)
+    texts = filter(None, [*answer(view), settings.steadiness_sentence(view)])
+    yield from (Paragraph(text, "strong", most_lines=lines) for text in texts)
 
 
 def reading_note(analysis: Analysis) -> list[Note]:
@@ -215,11 +218,12 @@ def _offers(view: View, table: _Format) -> Iterator[_Offer]:
     yield _Part.TABLE, 0, _table(view, table, 3)
     yield _Part.ALL_TASKS, 0, _all_tasks(view, 3)
     yield from each([*warnings[:1], *failure, *plain[:3], *warnings[1:2]])
+    yield _Part.DRAWS, 0, settings.steadiness_table(view, 1)
     yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(brief))
     yield _Part.TABLE, 0, _table(view, table, 6)
     yield _Part.ALL_TASKS, 0, _all_tasks(view, 6)
     yield _Part.ITEMS, 0, items.brief(view, 6)
-    yield _Part.DRAWS, 0, _draws(view, 5)
+    yield _Part.DRAWS, 0, _draws(view, 5) or settings.steadiness_table(view, 6)
     yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(entries))
     yield from each([*warnings[2:], *plain[3:]])
     yield _Part.STRIPS, 0, _strips(view, 3)
@@ -243,6 +247,8 @@ def _findings(view: View) -> list[Finding]:
     leading = [it for it in analysis.findings if view.leads_with(it) and it.verdict != "undefined"]
     if _findings_are_the_result(analysis):
         return leading[:_MOST_FINDINGS]
+    if analysis.across_settings:
+        return []  # They are in the table that opens the page.
 
     def meets_the_leader(it: Finding) -> bool:
         if it.across == "tasks":
