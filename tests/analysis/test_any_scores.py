@@ -20,6 +20,8 @@ DESIGNS = [
     Design(resplit_by=("draw", "seed"), test_share=0.2),
 ]
 
+RATIOS = ("spread_ratio", "steadiness")
+
 
 def ragged(rng):
     sizes = rng.integers(1, [5, 4, 4, 7])
@@ -55,9 +57,9 @@ def test_a_ragged_study_gets_a_whole_report(seed):
     for finding in json.loads(report.render("json"))["findings"]:
         if finding["verdict"] in ("holds", "on_average"):
             low, high = finding["interval"] or (None, None)
-            no_effect = finding["kind"] == "spread_ratio"
+            no_effect = finding["kind"] in RATIOS
             assert finding["caveat"] or None in (low, high) or not low < no_effect < high
             assert finding["adjusted_p"] < finding["level"] <= 0.05
         elif finding["verdict"] == "unsettled" and None not in (finding["interval"] or [None]):
             low, high = finding["interval"]
-            assert finding["caveat"] or low <= (finding["kind"] == "spread_ratio") <= high
+            assert finding["caveat"] or low <= (finding["kind"] in RATIOS) <= high
