@@ -101,8 +101,9 @@ def key_times(path: Path, *, has_draws: bool) -> dict[str, float]:
         terminal.wait_for(" Seeds")
         terminal.wait_for(" effect ")
         times = {"next finding": milliseconds(terminal, "jk", selected_rows)}
-        terminal.type("\rg" if has_draws else "/holds\r\r")
+        terminal.type("\r" if has_draws else "/holds\r\r")
         terminal.wait_for(lambda text: "esc back" in text and "average" in text)
+        terminal.type("g")
         times["second list"] = milliseconds(terminal, "jk", selected_rows)
         times["sort it"] = milliseconds(terminal, "s", arrows)
         terminal.type("\rg")
@@ -139,7 +140,7 @@ def cursor_and_memory(folder: Path, length: int) -> tuple[list[float], list[int]
     """The times until the cursor moves and until all is judged there, and the bytes in use."""
 
     def step_in(title: str) -> Callable[[str], object]:
-        return lambda text: re.findall(title + r".* at step ([\d,]+) ─", text)
+        return lambda text: re.findall(title + r".* at step ([\d,]+)(?: ─|:)", text)
 
     write_curves(folder, length)
     with Terminal([*SEEDTUI, "view", str(folder)], size=SIZE) as terminal:

@@ -81,8 +81,8 @@ def test_an_impossible_row_is_a_caution_everywhere(run):
         (["--claim", "difference(ours, baseline) > 0.85", "--fail-on", "unsettled"], 1),
         (["--claim", "mean(model=ours) = 77.4% ± 0.3%"], 0),
         (["--claim", "median(model=ours) = 77.4"], 2),
-        (["--baseline", "baseline", "--margin", 1], 0),
-        (["--baseline", "baseline", "--margin", 0.7], 1),
+        (["--baseline", "baseline", "--margin", 1, "--higher-is-better", "score"], 0),
+        (["--baseline", "baseline", "--margin", 0.7, "--higher-is-better", "score"], 1),
     ],
 )
 def test_check_allows_for_rounding(run, options, status):
