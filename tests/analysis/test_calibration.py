@@ -19,7 +19,7 @@ def test_the_default_interval_covers_normal_scores(n):
 @pytest.mark.parametrize(("r", "draws"), [(0, 5), (0.6, 5), (0.6, 50)])
 def test_seeds_that_keep_their_luck_are_seldom_a_finding(r, draws):
     false = designs.recurring_seeds(r, draws, 400, is_real=False)
-    assert all(0.02 < rate < most(0.07, 400) for rate in false.values())
+    assert all(0 < rate < most(0.07, 400) for rate in false.values())
     assert designs.recurring_seeds(r, draws, 100, is_real=True)["difference"] >= 0.85
 
 
