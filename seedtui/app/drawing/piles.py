@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from rich.style import Style
@@ -22,7 +23,7 @@ from seedtui.app.drawing.lines import (
 from seedtui.app.drawing.styles import ACCENT, FAINT, PLAIN, STRONG
 from seedtui.present.browsing.pictures import MetricStrips
 from seedtui.present.browsing.values import extent
-from seedtui.present.charts import Strips
+from seedtui.present.charts import Strip, Strips
 
 SELECTED, PINNED = "◆", "P"
 
@@ -40,7 +41,7 @@ def strips(chart: Strips, selected: tuple[str, float], width: int, height: int) 
     margin = max(map(cells_in, names.values()), default=0) + 2
     pins = [row.pinned for row in chart.rows if row.pinned is not None]
     axis = Axis.over(extent(pins, *(row.values for row in chart.rows)), width - margin - 1)
-    counts = [np.bincount(axis.cells_of(row.values), minlength=axis.cells) for row in rows]
+    counts = [_counts(row, axis) for row in rows]
     drawn = piles(counts, [ACCENT] * len(rows), room, base="─")
     lines: list[Line] = []
     for row, canvas in zip(rows, drawn, strict=True):
@@ -62,10 +63,7 @@ def bracketed(
     cells = width if width >= 2 * labels + 3 else max(width - labels, 2)
     margin = (width - cells) // 2
     axes = [Axis.over(chart.x.ends, cells) for chart in charts]
-    counts = [
-        np.bincount(axis.cells_of(chart.rows[0].values), minlength=cells)
-        for chart, axis in zip(charts, axes, strict=True)
-    ]
+    counts = [_counts(chart.rows[0], axis) for chart, axis in zip(charts, axes, strict=True)]
     lines: list[Line] = []
     drawn = piles(counts, styles, height - 2 * len(charts))
     has_gaps = sum(canvas.height + 3 for canvas in drawn) <= height
@@ -100,6 +98,11 @@ def piles(
             for level, glyph in enumerate(column):
                 canvas.put(x, height - 1 - level, glyph, style)
     return canvases
+
+
+@lru_cache(maxsize=64)
+def _counts(row: Strip, axis: Axis) -> Integers:
+    return np.bincount(axis.cells_of(row.values), minlength=axis.cells)
 
 
 def _dots(count: int, height: int) -> str:

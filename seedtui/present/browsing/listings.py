@@ -140,8 +140,11 @@ class Listing:
         return next((field for field in self.fields if field.name == name), None)
 
     def row_of(self, key: str) -> int | None:
-        rows = np.flatnonzero(np.asarray(self.keys, object) == key)
-        return int(rows[0]) if len(rows) else None
+        return self._rows.get(key)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
     def in_order(self, sort: Sort | None) -> Integers:
         """Ties keep the listing's own order, whichever the direction."""
