@@ -155,8 +155,8 @@ def with_a_row_a_run(raw: RawTable, options: ReadOptions) -> RawTable:
     plain = [c for c in raw.of_kind(Kind.SCORE) if c not in lists]
     if not scores and all(map(summaries.is_summary, plain)):
         scores = [c for c in lists if c not in seeds and raw.kind(c) is Kind.SCORE]
-    has_ids = any(len(set(map(str, raw.columns[c]))) > 1 for c in raw.of_kind(*ID_KINDS))
-    if not scores or has_ids or raw.curves:
+    id_counts = (len(set(map(str, raw.columns[c]))) for c in raw.of_kind(*ID_KINDS))
+    if not scores or raw.curves or max(id_counts, default=0) > 1:
         return raw
     lengths = list(map(len, lists[scores[0]]))
     alike = [c for c in (*seeds[:1], *scores) if list(map(len, lists[c])) == lengths]
