@@ -2,9 +2,16 @@ import argparse
 from pathlib import Path
 
 from benchmarks import calibration
-from benchmarks.calibration import designs, pages, shapes, sweeps, tasks
+from benchmarks.calibration import designs, items, pages, shapes, sweeps, tasks
 
-PARTS = {"pages": pages, "designs": designs, "sweeps": sweeps, "shapes": shapes, "tasks": tasks}
+PARTS = {
+    "pages": pages,
+    "designs": designs,
+    "sweeps": sweeps,
+    "shapes": shapes,
+    "tasks": tasks,
+    "items": items,
+}
 
 parser = argparse.ArgumentParser(description=calibration.__doc__)
 parser.add_argument("--only", choices=PARTS)

@@ -243,18 +243,15 @@ class _Folder:
 
     def _counted_metrics(self, held: list[dict[str, Items]]) -> list[str]:
         """Without those that most items lack. It notes the rows that have no score."""
-        kept: list[str] = []
-        rows, sparse = len(self._table.frame), []
-        sizes = np.bincount(self._trials.codes) if len(self._values) > 1 else None
+        kept, sparse, sizes = list[str](), [], np.bincount(self._trials.codes)
         for metric in held[0]:
             known = np.array([np.count_nonzero(own[metric].known) for own in held])
-            if kept and sizes is not None and known.sum() * 2 < sizes[known > 0].sum():
-                sparse.append(metric)
-                continue
-            if not kept and (blank := rows - int(known.sum())) and sizes is None:
+            rows = int(sizes[known > 0].sum())
+            blank = rows - int(known.sum())
+            if blank and not kept:
                 text = f"Left out {counted(blank, 'item score')} of {rows:,}: blank or not finite."
                 self._notes.append(caution("items_unscored", text))
-            kept.append(metric)
+            (sparse if kept and blank * 2 > rows else kept).append(metric)
         if sparse:
             text = f"Left out, as most items lack them: {all_quoted(sparse, 3)}."
             self._notes.append(remark("left_out", text))
