@@ -57,7 +57,9 @@ def _seeds_do_nothing(layout: Layout) -> Iterator[str]:
         trials = f"each {each} has one trial" if each else "there is one trial"
         if len(layout.models) > 1 and len(layout.draws) > 1:
             trials += " a draw"
-        yield f"Here no seeds were varied: {trials}, so seed luck cannot be told from an effect."
+        limit = "seed luck cannot be told from an effect"
+        limit = "verdicts are of these checkpoints only" if layout.items.are_one_set else limit
+        yield f"Here no seeds were varied: {trials}, so {limit}."
         return
     widest = np.fmax.reduce(layout.cells_by_model.max(layout.sample.spread), axis=0)
     # A model that scores 0 on one hard task does not ignore its seed.

@@ -229,8 +229,8 @@ def _on_items(blank: Decision, gain: float, margin: float, luck: Luck) -> Decisi
         return decision
     reach = float(special.ndtri(1 - ALPHA) + special.ndtri(POWER))
     counts = (luck.items_to_reach(distance / reach) for distance in (margin, abs(gain + margin)))
-    more = next((count - luck.items for count in counts if count > luck.items), math.inf)
-    more_items = int(float(f"{more + 1:.1g}")) if more < 1000 * luck.items else None
+    more = (count - luck.items + 1 for count in counts if 1 < count / luck.items < 30)
+    more_items = next((int(float(f"{count:.1g}")) for count in more), None)
     return replace(decision, more=decision.more if blank.n > 1 else None, more_items=more_items)
 
 

@@ -10,7 +10,7 @@ from seedtui.analysis.item_luck import Luck, interval_of_mean, pass_rates
 from seedtui.analysis.items import Summed
 from seedtui.analysis.layout import Layout
 from seedtui.analysis.records import Overall, OverItems, Rows
-from seedtui.analysis.summaries import within_bounds
+from seedtui.analysis.summaries import around
 from seedtui.data.items import CLUSTER
 from seedtui.data.notes import Note, caution
 from seedtui.wording import counted, listed
@@ -20,27 +20,28 @@ def summarise_items(layout: Layout, overall: Rows[Overall]) -> Iterator[OverItem
     """With several draws, the interval is that over the draws."""
     if not layout.items.exist:
         return
-    least, most = within_bounds(layout, np.array(-np.inf), np.array(np.inf))
     for model, (column, metric) in product(layout.models, enumerate(layout.metrics)):
         if layout.items.are_one_set and (summed := layout.items.summed((model, metric))):
-            yield _of_one_set(model, metric, summed, (least[column, 0], most[column, 0]))
+            yield _of_one_set(layout, model, column, summed)
         elif len(layout.draws) > 1 and (row := overall.get(model, metric)) and row.mean is not None:
             seeds = int(layout.sample.n[column, layout.cells_of(model)].max())
             if count := layout.items.size((model, metric)):
                 yield OverItems(model, metric, count, seeds, row.mean, row.interval)
 
 
-def _of_one_set(model: str, metric: str, summed: Summed, bounds: tuple[float, float]) -> OverItems:
+def _of_one_set(layout: Layout, model: str, column: int, summed: Summed) -> OverItems:
     means, luck = summed.means, Luck.of(summed.means)
-    ends = interval_of_mean(means)
+    if (ends := interval_of_mean(means)) and not means.is_binary:
+        low, high = around(layout, np.array(luck.estimate), luck.total.half_width)
+        ends = low.item(column), high.item(column)
     any_of, all_of = pass_rates(means) if means.is_binary else (None, None)
     return OverItems(
         model,
-        metric,
+        layout.metrics[column],
         luck.items,
         luck.seeds,
         luck.estimate,
-        ends and (float(max(ends[0], bounds[0])), float(min(ends[1], bounds[1]))),
+        ends,
         standard_error=float(luck.total.error),
         clusters=int(means.clusters.max()) + 1 if CLUSTER in summed.items.table else None,
         noise=luck.noise,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from seedtui.analysis.groups import Floats, Integers
 from seedtui.analysis.item_luck import ItemMeans, Luck
-from seedtui.data.items import Items, are_one_test, shared_places, stacked
+from seedtui.data.items import Items, are_one_test, item_error_fact, shared_places, stacked
 from seedtui.data.scores import DRAW, MODEL, Scores
 from seedtui.item_scores import item_scores
 
@@ -21,6 +21,8 @@ _MOST_DRAWS, _MOST_SEEDS_A_DRAW = 10, 30
 """Enough trials to tell how much fixed items matter. With fewer, that errs on the high side."""
 MOST_STORED_SEEDS = 1_000
 _LIKE_SIZES = 1.1
+_MANY = 1_000.0
+"""Degrees of freedom, where the number of items is unknown."""
 _UNSHARED = 0.5
 """Of two models' binomial variances on the same items, about this share does not cancel."""
 
@@ -115,6 +117,15 @@ class TrialItems:
             variance *= _UNSHARED if sides[0][1] == sides[1][1] else 1
             found.append(Luck(own.mean(), rows.count, len(own), variance, rows.count - 1))
         return found[0].less(found[1])
+
+    def luck_from_errors(self, sides: Sequence[Side]) -> Luck | None:
+        """Of one metric, where a tool logged only each score's standard error over its items."""
+        fact = item_error_fact(sides[0][1])
+        if fact not in self._scores.roles.facts or len({metric for _, metric in sides}) > 1:
+            return None
+        errors = (self._trials[fact].take(self._rows_of(model)).astype(float) for model, _ in sides)
+        variance = sum((own**2).mean() for own in errors) * (_UNSHARED if len(sides) > 1 else 1)
+        return Luck(0, 0, 0, variance, _MANY) if variance > 0 else None
 
     def on_shared_items(self, models: Sequence[str], metric: str) -> Floats | None:
         """Each model's mean over the items that all have, in a table of one draw."""

@@ -115,6 +115,10 @@ class Judge:
         seeds = variance.of_differences(self.matched)
         return luck.given(StandardError(seeds.error[column, 0], seeds.degrees[column, 0]))
 
+    def _luck_from_errors(self, column: int) -> Luck | None:
+        sides = self.subjects[column].sides
+        return self._layout.items.luck_from_errors(sides) if self._kind.of_means else None
+
     def _with_items(self, column: int, evidence: Evidence, luck: Luck) -> Evidence:
         total, magnitude = luck.total, self.matched.magnitude[column, 0]
         estimate = float(snapped(np.array(luck.estimate), magnitude))
@@ -135,6 +139,8 @@ class Judge:
     def _of_fixed_rows(self, column: int) -> StandardError:
         """The error that comes of scoring every draw on the same few rows."""
         items, subject = self._layout.items, self.subjects[column]
+        if luck := self._luck_from_errors(column):
+            return luck.of_fixed_items
         scatter = StandardError(np.array(0.0), np.array(1.0))
         for metric in (it.name for it in subject.metrics if items.are_fixed(it.name)):
             sides = [side for side in subject.sides if side[1] == metric]
@@ -155,6 +161,7 @@ class Judge:
         layout, uncertainty = self._layout, self._uncertainty
         applies: dict[Caveat, bool] = {
             "assumed_share": uncertainty.overlap[column] > 0 and layout.design.test_share is None,
+            "items_unpaired": self._luck_from_errors(column) is not None,
             "equal_differences": uncertainty.are_equal[column],
             "fixed_rows": any(map(layout.items.are_lacking, self.subjects[column].sides)),
         }

@@ -36,7 +36,7 @@ def wants_bootstrap(sample: Sample, method: Method) -> Flags:
 
 def t_interval(layout: Layout) -> tuple[Floats, Floats]:
     half = of_mean(layout.sample, layout.design.overlap("seed")).half_width
-    return _around(layout, layout.sample.mean, half)
+    return around(layout, layout.sample.mean, half)
 
 
 def within_bounds(layout: Layout, low: Floats, high: Floats) -> tuple[Floats, Floats]:
@@ -73,7 +73,7 @@ def summarise(layout: Layout, method: Method) -> Rows[Summary]:
 
 def summarise_over_draws(layout: Layout) -> Rows[Overall]:
     sample, means, models = layout.sample, layout.draw_means, layout.cells_by_model
-    low, high = _around(layout, means.mean, of_model_means(layout).half_width)
+    low, high = around(layout, means.mean, of_model_means(layout).half_width)
     widest = models.max(sample.spread)
     # Spreads that differ by floating-point error tie, and the first such draw is named.
     shortfall = snapped(models.each(widest) - sample.spread, sample.magnitude)
@@ -122,7 +122,7 @@ def by_row(metrics: Sequence[str], columns: Mapping[str, NDArray[Any]]) -> dict[
     return {name: np.broadcast_to(values, shape).T.ravel() for name, values in columns.items()}
 
 
-def _around(layout: Layout, mean: Floats, half: Floats) -> tuple[Floats, Floats]:
+def around(layout: Layout, mean: Floats, half: Floats) -> tuple[Floats, Floats]:
     """Student's interval. Near a share's bound, scores are skewed away from it: there the same
     interval on the logit scale reaches further, and both are covered."""
     top = _bounds(layout)[1]

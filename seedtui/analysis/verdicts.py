@@ -26,6 +26,7 @@ Caveat = Literal[
     "equal_differences",
     "fixed_rows",
     "items_unknown",
+    "items_unpaired",
     "like_sizes",
     "lone_trial",
     "outvoted",

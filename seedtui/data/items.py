@@ -153,3 +153,8 @@ def are_one_test(first: Items, second: Items) -> bool:
         return True
     ours, theirs = shared_places(first, second)
     return np.array_equal(first.truth[ours], second.truth[theirs], equal_nan=True)
+
+
+def item_error_fact(metric: str) -> str:
+    """The fact that holds a score's standard error over its items, where only that was logged."""
+    return f"{metric} SE over items"

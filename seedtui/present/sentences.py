@@ -104,7 +104,7 @@ def needed_sentence(finding: Finding) -> str:
     text = f"On the order of {count:,} {units} in all might settle it."
     if finding.margin:
         text = f"About {count:,} {units} in all would find {goal} (80% power)."
-    option = ", or use --until-settled" if units == "seeds" else ""
+    option = ", or use --until-settled" if units == "seeds" and not finding.evidence.items else ""
     return f"{text} Choose how many before you run them{option}: stopping at a lead finds luck."
 
 

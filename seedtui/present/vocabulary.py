@@ -147,6 +147,7 @@ _CAVEATS: dict[Caveat, str] = {
     "cut_to_size": "For this, the larger set was cut to the size of the smaller.",
     "equal_differences": "The difference is the same every time, so the test is unpaired.",
     "fixed_rows": "That is on these very rows: the run lacks the predictions to say more.",
+    "items_unpaired": "Without each item's score, their luck is counted only roughly.",
     "items_unknown": "Each draw has its own test items, whose luck may explain that.",
     "like_sizes": "That assumes that the two sets are of like size.",
     "lone_trial": "That assumes that the lone trial scatters no more than the others.",
@@ -176,10 +177,10 @@ def scope_of(finding: Finding) -> str:
     if finding.across == "tasks":
         return "on these tasks"
     if luck := finding.evidence.items:
-        if luck.seeds == 1 and not luck.are_samples:
+        if luck.seeds == 1 or luck.are_samples:
             whose = "these checkpoints" if finding.comparison else "this checkpoint"
             return f"for {whose} on items like these"
-        return "on items like these" if luck.are_samples else "on new seeds and items like these"
+        return "on new seeds and items like these"
     if finding.across == "seeds" and "seed" not in design.resplit_by:
         return "for a typical seed on this data set"
     if design.draw_names:

@@ -180,7 +180,7 @@ class Checked:
         if None in (counts := [decision.more for decision in alike]):
             if None not in (counts := [decision.more_items for decision in alike]):
                 return f"About {counted(max(filter(None, counts)), 'more test item')} would tell."
-            units = f"{alike[0].unit} alone, or of items," if alike[0].items else alike[0].unit
+            units = f"{alike[0].unit} or items" if alike[0].items else alike[0].unit
             return f"No practical number of {units} would tell."
         more = counted(max(filter(None, counts)), f"more {alike[0].unit.removesuffix('s')}")
         return f"About {more} of each would tell: choose how many before you run them."

@@ -118,7 +118,7 @@ def test_the_gate_and_claims_count_the_items(cli, lucky, answers):
     assert (ended.status, "these checkpoints" in " ".join(ended.out.split())) == (0, True)
     answers.query("seed == 0").to_csv("one.csv", index=False)
     assert cli("check", "one.csv", "--claim", "difference(B, A) > 0.01").status == 0
-    assert cli("check", "lucky.csv", "--claim", "difference(B, A) > 0").status == 1
+    assert "crosses" in cli("check", "lucky.csv", "--claim", "difference(B, A) > 0").out
 
 
 def test_a_program_reports_its_items_through_scores(cli, tmp_path, risks):

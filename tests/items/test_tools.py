@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import seedtui
+from seedtui.analysis import analyse
 from seedtui.readers import limits
 from tests.readers.support import notes, refusal, values
 
@@ -119,3 +120,15 @@ def test_samples_that_were_cut_short_are_not_counted(recorded, tmp_path):
     path = min(folder.glob("samples*"))
     path.write_bytes(path.read_bytes()[:3000])
     assert (items(folder), "Items do not count" in notes(seedtui.load(folder))) == ([], True)
+
+
+def test_without_samples_the_logged_standard_errors_widen_a_difference(recorded, tmp_path):
+    for seed, path in enumerate(sorted(recorded.glob("harness/*/results*")) * 4):
+        saved = json.loads(path.read_text())
+        saved["config"] |= {key: seed for key in saved["config"] if key.endswith("_seed")}
+        (tmp_path / f"results_{seed}.json").write_text(json.dumps(saved))
+    scores, metric = seedtui.load(tmp_path), "exact_match,flexible"
+    (found,) = (it for it in analyse(scores).findings if it.metrics == (metric,))
+    by_model = scores.table.groupby("model")[metric]
+    binomial = by_model.apply(lambda p: (p * (1 - p) / 11).mean()).sum()
+    assert found.evidence.error**2 == pytest.approx((by_model.sem() ** 2).sum() + binomial / 2)

@@ -96,11 +96,14 @@ class Suite:
     def item_errors(self, *names: str) -> StandardError | None:
         """On each task, of one model's mean or of two models' difference. None if none is known."""
         items, metric = self.layout.items, self.metric.name
-        if not (items.are_one_set or items.are_fixed(metric)):
-            return None
+        are_kept = items.are_one_set or items.are_fixed(metric)
         errors = np.array([np.zeros(len(self.tasks)), np.ones(len(self.tasks))])
         for place, task in enumerate(self.tasks):
-            if luck := items.luck([(self.id_of(name, task), metric) for name in names]):
+            sides = [(self.id_of(name, task), metric) for name in names]
+            luck = items.luck(sides) if are_kept else None
+            # With one trial a task, a rough error must not stand in for the scatter between tasks.
+            has_seeds = self.layout.cells.rows > len(self.layout.models)
+            if luck := luck or (items.luck_from_errors(sides) if has_seeds else None):
                 low, high = self.scales.get(task, (0, 1))
                 errors[:, place] = luck.floor.error / abs(high - low), luck.item_degrees
         return StandardError(*errors) if errors[0].any() else None

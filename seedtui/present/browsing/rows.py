@@ -1,6 +1,5 @@
 """How a split divides the data's own rows."""
 
-
 import pandas as pd
 
 from seedtui.analysis.digits import number, span

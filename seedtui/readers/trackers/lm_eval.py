@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from seedtui.data.items import HeldItems
+from seedtui.data.items import HeldItems, item_error_fact
 from seedtui.data.notes import remark
 from seedtui.data.roles import Direction
 from seedtui.data.scores import ITEM_LINK
@@ -83,7 +83,8 @@ def _runs(saved: Mapping[str, Any], name: str, samples: Mapping[str, Path]) -> l
             (*given_name, runs.stamp(f"{name} {task}")),
             {"task": task, **model, "num_fewshot": _shots(saved, task)},
             scored[task],
-            facts={
+            facts=_errors(saved["results"][task], scored[task])
+            | {
                 f"{it}/{key}": value
                 for it in sorted(parts[task])
                 for key, value in scored[it].items()
@@ -144,6 +145,15 @@ def _scores(results: Any) -> dict[str, float]:
     numbers = runs.numbers_in(runs.as_mapping(results))
     names = [key for key in numbers if "," in key] or numbers
     return {key.removesuffix(",none"): numbers[key] for key in names if "_stderr" not in key}
+
+
+def _errors(results: Mapping[str, Any], metrics: Collection[str]) -> dict[str, float]:
+    """`acc_stderr,none` is that of `acc`."""
+    numbers = runs.numbers_in(results).items()
+    errors = {
+        k.replace("_stderr", "").removesuffix(",none"): it for k, it in numbers if "_stderr" in k
+    }
+    return {item_error_fact(metric): errors[metric] for metric in metrics if metric in errors}
 
 
 def _parts(group: str, members: Mapping[str, Any]) -> set[str]:
