@@ -15,6 +15,7 @@ from seedtui.data.doubts import Unanswered
 from seedtui.data.notes import READ_AS, remark
 from seedtui.data.scores import MODEL, TASK, Scores
 from seedtui.errors import SeedtuiError
+from seedtui.pipelines.own_columns import OwnColumns
 from seedtui.prepare.overrides import filtered, overridden
 from seedtui.readers import saved
 from seedtui.readers.blobs import read_bytes, read_stream
@@ -185,10 +186,12 @@ class Source:
     def _read_one(
         self, one: Path | pd.DataFrame | Scores, options: ReadOptions, on_progress: Progress | None
     ) -> Reading:
+        if isinstance(one, Path) and store.is_run(one):
+            run = read_manifest(one)
+            describe = OwnColumns(one.absolute(), run.pipeline, run.settings, run.inputs)
+            one = replace(store.read_run(one), describe=describe)
         if isinstance(one, Scores):
             return Reading(one, Schema(), options.where)
-        if isinstance(one, Path) and store.is_run(one):
-            return Reading(store.read_run(one), Schema(), options.where)
         from seedtui.readers import results
 
         if isinstance(one, pd.DataFrame):

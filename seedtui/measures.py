@@ -13,9 +13,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.data.design import EVEN_ODDS
+from seedtui.data.notes import Note, remark
 from seedtui.data.roles import Direction
 
 Floats = NDArray[np.float64]
+
+RARE = 0.4
+"""A class is rare below this much of an even share: a fifth of the rows, with two classes."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,19 @@ class Measure:
 def answers(risks: Floats, threshold: float = EVEN_ODDS) -> NDArray[Any]:
     """The class that each trial gives each row. With more than two, it is the likeliest."""
     return risks.argmax(axis=2) if risks.ndim == 3 else risks > threshold
+
+
+def usual_threshold(positive_share: float) -> float:
+    """The prevalence where a class is rare, rounded so that the page can name it. Else one half."""
+    rare = min(positive_share, 1 - positive_share)
+    if not 0 < rare < RARE / 2:
+        return EVEN_ODDS
+    rounded = float(f"{rare:.3g}")
+    return rounded if rare == positive_share else round(1 - rounded, 12)
+
+
+def about_threshold(threshold: float, why: str = "") -> Note:
+    return remark("threshold", f"A risk counts as positive above {threshold}{why}.")
 
 
 def ranks(values: Floats, ties: Literal["average", "max"] = "average") -> Floats:

@@ -213,7 +213,7 @@ class Report:
         elif self._analysis.printed:
             table = printed_table(self._analysis)
         else:
-            view = self._scored(parts_needed(self._analysis, ()) - {"curves"}, notation)
+            view = self._scored(parts_needed(self._analysis, ()) & {"intervals"}, notation)
             table = paper_table(view, notation, as_data=format in ("csv", "json"))
         if format == "text":
             return text.as_text([table], colour=colour, ascii_only=ascii_only)

@@ -28,7 +28,7 @@ MAY_IMPORT = {
     "item_scores": {"measures"},
     "readers": {"item_scores", "measures"},
     "store": set(),
-    "prepare": {"readers"},
+    "prepare": {"item_scores", "measures", "readers"},
     "analysis": {"item_scores", "measures"},
     "claims": {"analysis", "present"},
     "present": {"analysis"},

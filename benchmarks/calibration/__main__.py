@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks import calibration
-from benchmarks.calibration import designs, items, pages, shapes, sweeps, tasks
+from benchmarks.calibration import designs, items, pages, remedies, shapes, sweeps, tasks
 
 PARTS = {
     "pages": pages,
@@ -11,6 +11,7 @@ PARTS = {
     "shapes": shapes,
     "tasks": tasks,
     "items": items,
+    "remedies": remedies,
 }
 
 parser = argparse.ArgumentParser(description=calibration.__doc__)

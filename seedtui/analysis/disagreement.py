@@ -91,11 +91,14 @@ def _largest_first(items: Items, found: pd.DataFrame, by: str) -> tuple[Items, p
     return items.taking(order), found.take(order)
 
 
-def items_of(analysis: Analysis, model: str, metric: str, draw: str) -> Items | None:
+def items_of(
+    analysis: Analysis, model: str, metric: str, draw: str, *, risks: bool = False
+) -> Items | None:
     """Of the first trials that the analysis uses."""
     trials = analysis.trials
     is_own = (trials[MODEL] == model) & (trials[DRAW] == draw) & trials[metric].notna()
-    return analysis.scores.items_at(trials.index[is_own].to_numpy()[:MOST_STORED_SEEDS], metric)
+    rows = trials.index[is_own].to_numpy()[:MOST_STORED_SEEDS]
+    return analysis.scores.items_at(rows, metric, risks=risks)
 
 
 def unlike_pairs(items: Items) -> Floats:

@@ -19,6 +19,7 @@ from seedtui.analysis.printed import with_printed
 from seedtui.analysis.ranking import best_first, rank_models
 from seedtui.analysis.records import Counts, Pinned, Rows
 from seedtui.analysis.remarks import remarks
+from seedtui.analysis.remedies import with_remedies
 from seedtui.analysis.result import PARTS, Analysis, Part
 from seedtui.analysis.splits import describe_splits
 from seedtui.analysis.stopping import kept_to_plan, plan_notes
@@ -143,6 +144,8 @@ def refine(analysis: Analysis, parts: Iterable[Part] = PARTS) -> Analysis:
         from seedtui.analysis.disagreement import with_disagreement
 
         analysis = with_disagreement(analysis)
+    if analysis.scores.has_items and not analysis.scores.doubts:
+        analysis = with_remedies(analysis, wanted)
     if "splits" in wanted and analysis.scores.design.splitter:
         table = analysis.options.kept(analysis.scores, analysis.scores.table)
         analysis = replace(analysis, splits=describe_splits(replace(analysis.scores, table=table)))

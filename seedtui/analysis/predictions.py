@@ -59,24 +59,25 @@ def predictions_by_seed(
     return table[[*(it for it in table if it not in after), *(it for it in after if it in table)]]
 
 
+def folds_joined(draws: Sequence[Items]) -> Items | None:
+    """One model's draws as one. None if some seed tested a row twice."""
+    if (whole := stacked(draws)) is None:
+        return None
+    seeds, which = np.unique(whole.seeds, return_inverse=True)
+    if any(whole.known[which == it].sum(axis=0).max() > 1 for it in range(len(seeds))):
+        return None
+    values = np.array([np.fmax.reduce(whole.values[which == it]) for it in range(len(seeds))])
+    return replace(whole, seeds=tuple(seeds.tolist()), values=values)
+
+
 def _with_folds_joined(
     found: dict[tuple[str, str, str], Items],
 ) -> dict[tuple[str, str, str], Items] | None:
-    """Each model's draws as one. None if some seed tested a row twice."""
     parts: dict[tuple[str, str, str], list[Items]] = {}
     for (model, _, side), items in found.items():
         parts.setdefault((model, "", side), []).append(items)
-    joined = {}
-    for place, own in parts.items():
-        whole = stacked(own)
-        if whole is None:
-            return None
-        seeds, which = np.unique(whole.seeds, return_inverse=True)
-        if any(whole.known[which == it].sum(axis=0).max() > 1 for it in range(len(seeds))):
-            return None
-        values = np.array([np.fmax.reduce(whole.values[which == it]) for it in range(len(seeds))])
-        joined[place] = replace(whole, seeds=tuple(seeds.tolist()), values=values)
-    return joined
+    joined = {place: whole for place, own in parts.items() if (whole := folds_joined(own))}
+    return joined if len(joined) == len(parts) else None
 
 
 def _lines(items: Items, beside: Sequence[str]) -> dict[str, Any]:

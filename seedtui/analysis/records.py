@@ -275,3 +275,41 @@ class Review:
     bold: tuple[PrintedLead, ...]
     """Each bold entry's over the next that is not bold, or over a leader that is not."""
     impossible: tuple[Impossible, ...]
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """What an average of `size` seeds would give, forecast from `seeds` of them."""
+
+    model: str
+    metric: str
+    size: int
+    seeds: int
+    by_vote: bool
+    """Only answers were kept, so the majority decides."""
+    mean: float
+    mean_interval: Interval
+    sd: float
+    sd_interval: Interval
+    disagreement: float | None
+    """The share of items on which two such ensembles answer differently."""
+    disagreement_interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """The items with one value of a column. A verdict is higher, lower, unsettled or untested."""
+
+    model: str
+    metric: str
+    column: str
+    value: str
+    items: int
+    mean: float | None
+    gap: float | None
+    """Its score less that of the other items."""
+    interval: Interval | None
+    adjusted_p: float | None
+    verdict: str
+    disagreement: float | None
+    disagreement_verdict: str

@@ -15,6 +15,7 @@ from seedtui.analysis.records import (
     Chance,
     Counts,
     Disagreement,
+    Ensemble,
     Lasting,
     Overall,
     OverItems,
@@ -22,6 +23,7 @@ from seedtui.analysis.records import (
     Ranking,
     Review,
     Rows,
+    Subgroup,
     Summary,
 )
 from seedtui.analysis.splits import Splits
@@ -32,7 +34,16 @@ from seedtui.data.notes import Note
 from seedtui.data.roles import Pair
 from seedtui.data.scores import Scores
 
-Part = Literal["intervals", "curves", "disagreement", "splits"]
+Part = Literal[
+    "intervals",
+    "curves",
+    "disagreement",
+    "splits",
+    "averaging",
+    "ensembles",
+    "leading_subgroups",
+    "subgroups",
+]
 PARTS: tuple[Part, ...] = get_args(Part)
 _MANY_FINDINGS = 10
 
@@ -86,6 +97,8 @@ class Analysis:
     lasting: tuple[Lasting, ...] = ()
     disagreement: tuple[Disagreement, ...] = ()
     splits: Splits | None = None
+    ensembles: tuple[Ensemble, ...] = ()
+    subgroups: tuple[Subgroup, ...] = ()
 
     @property
     def aggregates(self) -> tuple[Aggregate, ...]:
@@ -121,6 +134,18 @@ class Analysis:
             if it.comparison and it.across != "tasks":
                 found.setdefault((self.scores.task_of[it.models[0]], it.metrics[0]), []).append(it)
         return found
+
+    @cached_property
+    def underspecified(self) -> list[str]:
+        """The models whose seeds are shown to spread wider on the leading shifted score."""
+        pair = self.leading_pair
+        wider = {
+            it.subject.sides[0][0]
+            for it in self.findings
+            if pair and (it.kind, it.metrics) == ("spread_ratio", (pair.held_out, pair.shifted))
+            if it.is_settled and it.evidence.side > 0
+        }
+        return [model for model in self.models if model in wider]
 
     @cached_property
     def across_settings(self) -> list[AcrossSettings]:

@@ -7,7 +7,7 @@ import click
 
 # Under each heading, its options. One that is under none is common.
 OPENING_RESULTS = {
-    "Judging": "--margin --interval --pairing --test-share --pinned",
+    "Judging": "--subgroup --threshold --margin --interval --pairing --test-share --pinned",
     "For a paper": "--digits --percent --rename",
     "What the columns are": "--seed-col --draw-col --model-col --task-col --step-col --each-path "
     "--ignore",

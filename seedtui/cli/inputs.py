@@ -21,6 +21,8 @@ _OPTIONS = (
     ("cluster_col", "COL", _ONCE, "The column that groups items, such as a passage or patient."),
     ("truth_col", "COL", _ONCE, "The column of true values, to score predictions against."),
     ("prediction_col", "COL", _ONCE, "The column of predictions."),
+    ("subgroup", "COL", _REPEATABLE, "Break the scores down by this column of the items."),
+    ("threshold", "P", _ONCE, "The risk above which a prediction counts as positive."),
     ("held_out", "METRIC", _ONCE, "The score from the training domain."),
     ("shifted", "METRIC", _REPEATABLE, "A score from elsewhere, or a pattern: 'ood_*'."),
     ("metric", "METRIC", _REPEATABLE, "Keep only this score, or a pattern."),

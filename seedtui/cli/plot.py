@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 @click.option(
     "--kind",
     metavar="KIND",
-    help="ranges, forest, scatter, curves, aggregates, profile, split or reliance. By default, "
+    help="ranges, forest, scatter, curves, aggregates, profile, split, reliance, instability or "
+    "ensembles. By default, "
     "the one that suits the results.",
 )
 @click.option(

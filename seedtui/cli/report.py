@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     metavar="SECTION",
     multiple=True,
     help="Add a section: tasks, curves, settings, findings, ranges, items, ratios, pinned, models, "
-    "splits, summaries, effects, ranking, best, influence, noise, needed, disagreement, notes, "
+    "splits, summaries, effects, ranking, best, influence, noise, needed, disagreement, ensembles, "
+    "subgroups, notes, "
     "or all. Repeatable.",
 )
 @click.option("--full", is_flag=True, help="Every finding, range, comparison and note, uncut.")

@@ -3,7 +3,7 @@
 `Scores.items(model, metric, draw)` is the way in.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
@@ -45,6 +45,8 @@ class Items:
     """Names the set of items, where a model has several, such as `held_out` and `shifted`."""
     are_samples: bool = False
     """The seeds are known to be one model's independent answers, and so share no luck."""
+    describe: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+    """Finds the input's own columns for a run's `table`."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -69,12 +71,29 @@ class Items:
         return np.where(self.known, given, np.nan)
 
     @property
+    def are_answers(self) -> bool:
+        """Whether the predictions are only the classes that were given."""
+        is_whole = ((own == np.floor(own)) | np.isnan(own) for own in self.values)
+        return bool(self.classes) and all(it.all() for it in is_whole)
+
+    @property
+    def has_risks(self) -> bool:
+        """Whether each prediction is one number: a risk, or a quantity."""
+        return bool(self.measure) and self.values.ndim == 2 and not self.are_answers
+
+    @property
     def clusters(self) -> NDArray[np.intp]:
         """Each item's cluster, numbered from 0. With none given, each item is one."""
         if CLUSTER not in self.table:
             return np.arange(len(self))
         codes, found = pd.factorize(self.table[CLUSTER])
         return np.where(codes < 0, len(found) + np.cumsum(codes < 0) - 1, codes)
+
+    def own_columns(self) -> pd.DataFrame:
+        """What the input says of each item. It raises if a run's table cannot be found again."""
+        if self.describe:
+            return self.describe(self.table)
+        return self.table.drop(columns=[ID, ROW, TRUTH], errors="ignore")
 
     def taking(self, places: NDArray[np.intp]) -> "Items":
         """Only the items at these places."""

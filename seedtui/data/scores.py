@@ -19,7 +19,7 @@ from seedtui.data.models import Model, model_id
 from seedtui.data.notes import Note
 from seedtui.data.printed import Printed
 from seedtui.data.roles import Roles
-from seedtui.data.stored_items import StoredItems
+from seedtui.data.stored_items import Describe, StoredItems
 
 MODEL, DRAW, SEED, STATUS, REASON = "model", "draw", "seed", "status", "reason"
 ID_COLUMNS = (MODEL, DRAW, SEED)
@@ -97,6 +97,10 @@ class Scores:
     """Open questions about the reading. While there is one, no verdict is given."""
     item_links: NDArray[np.object_] | None = None
     """Each trial's ItemLink or None, unless the items are in `arrays`. Read them with `items`."""
+    describe: Describe | None = None
+    """Finds the input's own columns for the items in `arrays`."""
+    subgroups: tuple[str, ...] = ()
+    """The items' own columns by which the user wants the scores broken down."""
 
     @classmethod
     def build(
@@ -200,7 +204,7 @@ class Scores:
         """The table as `build` takes it, to make other Scores from."""
         parts = self.parts_of(self.table[MODEL])
         rows = self.table[[*RESERVED_COLUMNS, *self.roles.columns]]
-        links = {ITEM_LINK: self._links(np.arange(len(rows)))} if self.has_items else {}
+        links = {ITEM_LINK: self.links(np.arange(len(rows)))} if self.has_items else {}
         return pd.DataFrame({TASK: parts[TASK], **rows, MODEL: parts[MODEL_NAME], **links})
 
     @property
@@ -224,7 +228,7 @@ class Scores:
 
     def items_at(self, rows: NDArray[np.intp], metric: str, *, risks: bool = False) -> Items | None:
         """The same for these rows of the table, which are of one model and draw."""
-        links = self._links(rows) if self.has_items else []
+        links = self.links(rows) if self.has_items else []
         if not all(isinstance(link, ItemLink) for link in links):
             return None
         return linked(links, self.table[SEED].take(rows).tolist(), metric, risks=risks)
@@ -259,11 +263,11 @@ class Scores:
         links = None if self.item_links is None else self.item_links[rows]
         return replace(self, table=table, curves=curves, endings=endings, item_links=links)
 
-    def _links(self, rows: NDArray[np.intp]) -> list[ItemLink]:
+    def links(self, rows: NDArray[np.intp]) -> list[ItemLink]:
         if self.item_links is not None:
             return list(self.item_links[rows])
         sources = {
-            task: StoredItems(arrays, self.design, task)
+            task: StoredItems(arrays, self.design, task, self.describe)
             for task in set(self.task_of.values())
             if (arrays := self.arrays_on(task))
         }

@@ -1,8 +1,9 @@
 """A run's stored predictions as Items, and the items that a user's program reported."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,13 +11,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.data import arrays as stored
-from seedtui.data.design import Design, ScoredRows
+from seedtui.data.design import EVEN_ODDS, Design, ScoredRows
 from seedtui.data.items import CLUSTER, ID, ROW, TEXT, TRUTH, Items, stacked
 from seedtui.data.trials import Arrays
 from seedtui.errors import SeedtuiError
 
 if TYPE_CHECKING:
     from seedtui.data.scores import ArraySource, TrialId
+
+Describe = Callable[[str, str, str, pd.DataFrame], pd.DataFrame]
+"""From a task, a draw, a side and its table of items to the input's own columns for them."""
 
 _OF_CLASSES = ("accuracy", "roc_auc", "pr_auc", "brier")
 _ITEM_SET, _ITEM_VALUES, _METRICS, _MEASURES = "item_set", "item_values", "metrics", "measures"
@@ -29,6 +33,7 @@ class StoredItems:
     arrays: "ArraySource"
     design: Design
     task: str
+    describe: Describe | None = None
 
     def items(self, metric: str, trials: Sequence["TrialId"], *, risks: bool) -> Items | None:
         if (rows := self.design.scored_rows.get(metric)) is None:
@@ -57,7 +62,11 @@ class StoredItems:
                 "arrays are damaged. Run the sweep again into a new folder."
             )
         seeds, threshold = tuple(seed for *_, seed in trials), self.design.threshold(self.task)
-        items = Items(table, seeds, expanded(values), rows.measure, (), threshold, rows.side)
+        describe = self.describe and partial(self.describe, self.task, trials[0][1], rows.side)
+        values = expanded(values, threshold)
+        items = Items(
+            table, seeds, values, rows.measure, (), threshold, rows.side, describe=describe
+        )
         if rows.measure not in _OF_CLASSES:
             return items
         classes = (self.arrays.bundle(stored.TABLE_BUNDLE) or {}).get(stored.CLASSES)
@@ -139,7 +148,11 @@ def _table(numbers: NDArray[Any], ids: NDArray[Any], truth: NDArray[Any]) -> pd.
     return pd.DataFrame({ROW: numbers, ID: ids, TRUTH: truth.astype(np.float64)}, index=numbers)
 
 
-def expanded(compacted: NDArray[Any]) -> NDArray[np.float64]:
-    """Undo `measures.compact`."""
-    values = compacted.astype(np.float64)
-    return np.exp(-np.logaddexp(0, -values)) if compacted.dtype == np.float16 else values
+def expanded(compacted: NDArray[Any], threshold: float = EVEN_ODDS) -> NDArray[np.float64]:
+    """Undo `measures.compact`. A risk that was the threshold itself must not come back above it."""
+    if compacted.dtype != np.float16:
+        return compacted.astype(np.float64)
+    with np.errstate(over="ignore"):
+        risks = 1 / (1 + np.exp(-compacted.astype(np.float64)))
+    at_threshold = np.float16(np.log(threshold / (1 - threshold)))
+    return np.where(compacted.view(np.int16) == at_threshold.view(np.int16), threshold, risks)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from seedtui.data import arrays as stored
@@ -148,6 +149,18 @@ class Thornbury:
     def _blocks_per_job(self) -> int:
         steps_per_block = LANES * self.network.epochs * self.training_size
         return min(max(_STEPS_PER_JOB // steps_per_block, 1), 8)
+
+    def patients(self, task: str, draw: int, side: str) -> pd.DataFrame:
+        """The held-out or the shifted ones, made again."""
+        from seedtui_kernels.patients import make_patients
+
+        bench, stream = self._for(task), stream_of(draw) + 1 + stored.SIDES.index(side)
+        shortcut = bench.shifted_shortcut if side == "shifted" else bench.shortcut
+        inputs, outcomes = make_patients(
+            np.array([stream]), getattr(bench, f"{side}_size"), shortcut
+        )
+        table = pd.DataFrame(inputs[0], columns=["vitals", "lab", "ward"], dtype=float).round(3)
+        return table.assign(outcome=outcomes[0] * 1)
 
     def run_trials(self, keys: Sequence[TrialKey]) -> JobResult:
         from seedtui_kernels.patients import WARD, make_patients

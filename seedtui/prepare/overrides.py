@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from seedtui.data.doubts import Doubt, Unanswered
 from seedtui.data.notes import remark
 from seedtui.data.roles import Direction, Pair, Roles
-from seedtui.data.scores import MODEL, Scores
+from seedtui.data.scores import FINISHED, MODEL, STATUS, Scores
 from seedtui.errors import SeedtuiError
 from seedtui.prepare import finishing, steps
 from seedtui.prepare.scales import with_scales
 from seedtui.prepare.selection import selected, with_offer
+from seedtui.prepare.thresholds import at_threshold
 from seedtui.readers import names, read_table
 from seedtui.readers.conditions import labels_called, rows_with
 from seedtui.readers.options import ReadOptions, answer, option
@@ -28,6 +30,8 @@ def overridden(scores: Scores, options: ReadOptions) -> Scores:
     if options.held_out or options.shifted:
         scores = _with_roles(scores, _with_pairs(scores, scores.roles, options))
     scores = _from_curves(scores, options)
+    if options.risk and _has_trials(scores):
+        scores = at_threshold(scores, options.risk)
     if scores.doubts:
         pass  # Which settings compete is not known yet.
     elif options.select:
@@ -41,7 +45,26 @@ def overridden(scores: Scores, options: ReadOptions) -> Scores:
         scores = _with_roles(scores, replace(scores.roles, pinned=pinned))
     if path := options.normalise:
         scores = with_scales(scores, read_table(path, as_text=["task"]), path)
-    return scores
+    return _with_subgroups(scores, options) if options.subgroup and _has_trials(scores) else scores
+
+
+def _has_trials(scores: Scores) -> bool:
+    """A sweep that has only begun has none, and an open question may change what they are."""
+    return bool(scores.printed or (scores.table[STATUS] == FINISHED).any()) and not scores.doubts
+
+
+def _with_subgroups(scores: Scores, options: ReadOptions) -> Scores:
+    firsts = scores.table[scores.table[STATUS] == FINISHED].drop_duplicates(MODEL).index
+    tried = product(firsts, (metric.name for metric in scores.roles.metrics))
+    items = next(filter(None, (scores.items_at(np.array([row]), it) for row, it in tried)), None)
+    if items is None:
+        raise SeedtuiError("--subgroup needs a score or a prediction for each test item.")
+    columns = list(items.own_columns().columns)
+    for wanted in (it for it in options.subgroup if not names.matching(it, columns)):
+        known = f"There are {all_quoted(columns, 30)}." if columns else "The items have none."
+        raise SeedtuiError(f"{option('subgroup', wanted)} names no column of the items. {known}")
+    chosen = (name for it in options.subgroup for name in names.matching(it, columns))
+    return replace(scores, subgroups=tuple(dict.fromkeys(chosen)))
 
 
 def filtered(scores: Scores, options: ReadOptions) -> Scores:

@@ -6,11 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 
+from seedtui.analysis.disagreement import items_of
 from seedtui.analysis.reliance import reliance_map
+from seedtui.analysis.remedies import forecast
 from seedtui.analysis.splits import embedding_of
 from seedtui.analysis.tasks.overall import OverTasks
 from seedtui.errors import SeedtuiError
-from seedtui.present import charting, tasks
+from seedtui.present import charting, remedies, tasks
 from seedtui.present.charts import Chart, Scatter, Strips, Traces
 from seedtui.present.forest import forest
 from seedtui.present.sentences import title_of
@@ -158,6 +160,29 @@ def _reliance(view: View) -> Sequence[Chart]:
     return [charting.reliance_shades(found, view.label_of(model))]
 
 
+def _instability(view: View) -> Sequence[Chart]:
+    analysis, metric = view.analysis, view.luckiest_metric
+    model, draw = analysis.scores.seeded_first(analysis.models)[0], analysis.draws[0]
+    items = items_of(analysis, model, metric, draw, risks=True)
+    if not (items and items.has_risks and len(items.seeds) > 1):
+        raise SeedtuiError(
+            "That plot needs two seeds' risks, or predicted numbers, for each item. Open a file "
+            "of predictions, or a new run of two classes or a number."
+        )
+    parts = [view.label_of(model), items.side.replace("_", " ")]
+    parts += [] if analysis.one_draw else [named(view.draw_noun, draw)]
+    return [remedies.instability_chart(items, ", ".join(filter(None, parts)))]
+
+
+def _ensembles(view: View) -> Sequence[Chart]:
+    analysis = view.analysis
+    model = [*analysis.underspecified, *analysis.scores.seeded_first(analysis.models)][0]
+    if len(found := forecast(analysis, model, view.luckiest_metric)) < 2:
+        raise SeedtuiError(remedies.NO_ENSEMBLES)
+    first, *others = remedies.ensemble_charts(view, found)
+    return [replace(first, title=view.label_of(model)), *others]
+
+
 def _of_some(chart: C, shown: int, total: int, noun: str = "models") -> C:
     cut = f"the first {shown} of {total:,} {noun}" * (total > shown)
     return replace(chart, title="; ".join(filter(None, [chart.title, cut])))
@@ -172,4 +197,6 @@ KINDS: dict[str, Callable[[View], Sequence[Chart]]] = {
     "profile": _profile,
     "split": _split,
     "reliance": _reliance,
+    "instability": _instability,
+    "ensembles": _ensembles,
 }

@@ -30,9 +30,12 @@ _ON_SCORES = frozenset(
         "pinned",
         "select",
         "normalise",
+        "threshold",
         "short_trials",
     ]
 )
+
+_ON_ANY_INPUT = ("at", "best", "last", "subgroup")
 
 GIVING_A_ROLE = (
     "seed_col",
@@ -60,6 +63,8 @@ class ReadOptions:
     cluster_col: str | None = None
     truth_col: str | None = None
     prediction_col: str | None = None
+    subgroup: tuple[str, ...] = ()
+    threshold: str | None = None
     ignore: tuple[str, ...] = ()
     each_path: str | None = None
     step_col: str | None = None
@@ -96,6 +101,8 @@ class ReadOptions:
             raise SeedtuiError(f"--last takes a count of values, such as 10, not {self.last!r}.")
         if self.at not in (None, "last", "common") and self.step is None:
             raise SeedtuiError(f"--at takes a number, 'common' or 'last', not {self.at!r}.")
+        if self.threshold is not None and not 0 < (self.risk or 0) < 1:
+            raise SeedtuiError(f"--threshold takes a risk between 0 and 1, not {self.threshold!r}.")
         for condition in self.where:
             if "=" not in condition.lstrip("="):
                 raise SeedtuiError(f"--where takes COL=VALUE, not {condition!r}.")
@@ -158,12 +165,18 @@ class ReadOptions:
 
     @property
     def about_layout(self) -> list[str]:
-        return [name for name in self.given() if name not in {*_ON_SCORES, "at", "best", "last"}]
+        return [name for name in self.given() if name not in {*_ON_SCORES, *_ON_ANY_INPUT}]
 
     @property
     def step(self) -> float | None:
         """The number that `at` names."""
         number = numeral(self.at or "")
+        return number.with_point if number else None
+
+    @property
+    def risk(self) -> float | None:
+        """The number that `threshold` names."""
+        number = numeral(self.threshold or "")
         return number.with_point if number else None
 
     @property

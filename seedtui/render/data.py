@@ -86,6 +86,8 @@ def as_data(analysis: Analysis) -> dict[str, Any]:
         "rankings": _plain(analysis.rankings),
         "pinned": _by_row(analysis.pinned.columns),
         "disagreement": _plain(analysis.disagreement),
+        "ensembles": _plain(analysis.ensembles),
+        "subgroups": _plain(analysis.subgroups),
         "splits": analysis.splits
         and {"metric": analysis.splits.metric.name, "draws": _plain(analysis.splits.draws)},
         "cautions": list(analysis.cautions),

@@ -15,7 +15,7 @@ def list_option(name: str, kind: Any, metavar: str, default: object, help: str) 
         values = (kind.convert(part.strip(), option, context) for part in text.split(","))
         return tuple(dict.fromkeys(values))
 
-    shown = {"metavar": f"{metavar}[,...]", "show_default": True, "help": help}
+    shown: dict[str, Any] = {"metavar": f"{metavar}[,...]", "show_default": True, "help": help}
     return click.option(name, default=str(default), callback=parse, **shown)
 
 

@@ -15,6 +15,7 @@ from seedtui.data.design import EVEN_ODDS
 from seedtui.data.notes import Note, caution, remark
 from seedtui.data.trials import Arrays
 from seedtui.errors import SeedtuiError
+from seedtui.measures import RARE, usual_threshold
 from seedtui.pipelines.base import Context
 from seedtui.pipelines.learning import molecules
 from seedtui.pipelines.learning.columns import (
@@ -40,9 +41,6 @@ from seedtui.pipelines.learning.request import COLUMNS
 from seedtui.pipelines.learning.targets import holds_bounds, target_of
 from seedtui.pipelines.learning.uses import Uses, has_fractions
 from seedtui.wording import all_quoted, counted, listed
-
-RARE = 0.4
-"""A class is rare below this much of an even share: a fifth of the rows, with two classes."""
 
 SAME_INPUTS = "rows with the same inputs"
 
@@ -155,9 +153,7 @@ class Dataset:
         )
         if self.classes > 2 or self.request.recipe == 2:
             return EVEN_ODDS, [caution("rare_class", f"{text}: accuracy says little.")]
-        # Rounded, so that the threshold on the page is the one that was used.
-        rare = float(f"{shares.min():.3g}")
-        threshold = rare if shares.argmin() else round(1 - rare, 12)
+        threshold = usual_threshold(float(shares[1]))
         text += (
             f", and a risk counts as positive above the prevalence: the threshold is {threshold}."
         )

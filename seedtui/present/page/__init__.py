@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 
 from seedtui.analysis.result import Analysis, Part
+from seedtui.present import remedies
 from seedtui.present.blocks import BlankLine, Block, Heading, Measure, Paragraph
 from seedtui.present.page import (
     benchmark,
@@ -49,6 +50,7 @@ SECTIONS: dict[str, Section] = {
     "findings": findings.findings,
     "ranges": ranges.ranges,
     "items": items.items,
+    "subgroups": remedies.subgroups,
     "ratios": ratios.ratios,
     "pinned": luck.pinned,
     "models": models.comparisons,
@@ -61,6 +63,7 @@ SECTIONS: dict[str, Section] = {
     "noise": questions.noise,
     "needed": questions.needed,
     "disagreement": disagreement.disagreement,
+    "ensembles": remedies.ensembles,
     "seeds": seeds.every_seed,
     "notes": _notes,
 }
@@ -72,6 +75,7 @@ IN_FULL = frozenset(
         "findings",
         "ranges",
         "items",
+        "subgroups",
         "ratios",
         "pinned",
         "models",
@@ -91,6 +95,9 @@ def parts_needed(analysis: Analysis, sections: Collection[str]) -> set[Part]:
         "curves": bool(analysis.scores.curves),
         "splits": "splits" in sections,
         "disagreement": "disagreement" in sections,
+        "averaging": True,
+        "ensembles": "ensembles" in sections,
+        "leading_subgroups": True,
     }
     return {part for part, is_needed in needs.items() if is_needed}
 

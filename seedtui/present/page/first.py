@@ -31,6 +31,7 @@ from seedtui.present.main_table import main_table
 from seedtui.present.names import short_paths
 from seedtui.present.page import findings, items, ratios, seeds, settings
 from seedtui.present.phrases import shape_phrase
+from seedtui.present.remedies import averaging_sentence, brief_subgroups
 from seedtui.present.tasks import aggregates_table, exceptions, overall_table
 from seedtui.present.view import View
 from seedtui.wording import counted, listed
@@ -39,6 +40,7 @@ _BEARING = frozenset(
     {
         "assumed_share",
         "selected",
+        "threshold",
         "can_select",
         "no_common_scale",
         "one_checkpoint",
@@ -60,6 +62,7 @@ class _Part(IntEnum):
     """From the top of the page down."""
 
     OPENING = auto()
+    SUBGROUPS = auto()
     FINDINGS = auto()
     ALL_TASKS = auto()
     TABLE = auto()
@@ -131,7 +134,9 @@ def opening(view: View, lines: int | None = None) -> Iterator[Block]:
     yield from (Paragraph(note, "quiet", most_lines=lines) for note in reading_note(analysis))
     yield BlankLine()
     yield from settings.findings_by_setting(view)
-    texts = filter(None, [*answer(view), settings.steadiness_sentence(view)])
+    texts = filter(
+        None, [*answer(view), settings.steadiness_sentence(view), averaging_sentence(view)]
+    )
     yield from (Paragraph(text, "strong", most_lines=lines) for text in texts)
 
 
@@ -218,6 +223,7 @@ def _offers(view: View, table: _Format) -> Iterator[_Offer]:
     yield _Part.TABLE, 0, _table(view, table, 3)
     yield _Part.ALL_TASKS, 0, _all_tasks(view, 3)
     yield from each([*warnings[:1], *failure, *plain[:3], *warnings[1:2]])
+    yield from ((_Part.SUBGROUPS, 0, brief_subgroups(view, rows)) for rows in (2, 4, 8, 12, 16))
     yield _Part.DRAWS, 0, settings.steadiness_table(view, 1)
     yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(brief))
     yield _Part.TABLE, 0, _table(view, table, 6)

@@ -128,12 +128,18 @@ class ItemColumns:
         return next(iter(self._given("cluster_col") or named), None)
 
     @cached_property
+    def subgroups(self) -> list[str]:
+        found = (names.matching(it, self.table.columns) for it in self.options.subgroup)
+        return [c for own in found for c in own if c not in self.told]
+
+    @cached_property
     def ids(self) -> list[str]:
         """Several, where ids start again in each part of a test."""
         table, found = self.table, self._given("item_col") or self._named_id()
         if not found and self.options.cluster_col:
             raise SeedtuiError("--cluster-col groups test items. Add --item-col COL.")
         parts = [c for c in self._free if _core(c) in _PARTS_OF_A_TEST or _is_item(c)]
+        parts += [c for c in self.subgroups if c not in self._of_trials]
         for column in dict.fromkeys([*filter(None, [self.cluster]), *parts]) if found else ():
             keys = [*(c for c in self._of_trials if c not in found), *found]
             if column not in found and _core(column) != "sample" and self._adds(keys, column):
@@ -227,7 +233,7 @@ class ItemColumns:
 
     @cached_property
     def _rest(self) -> list[str]:
-        taken = (*self.ids, self.truth, self.prediction, self.cluster)
+        taken = (*self.ids, self.truth, self.prediction, self.cluster, *self.subgroups)
         return [column for column in self.table.columns if column not in taken]
 
     @cached_property
@@ -244,6 +250,8 @@ class ItemColumns:
 
         def is_key(column: str) -> bool:
             kind = self.kind(column)
+            if column in self.subgroups and kind is Kind.TASK:
+                return False
             if kind is Kind.PART and column in table.texts:
                 return all(map(names.is_split, table.labels(column)[:20]))
             is_task = kind is Kind.TASK and _core(column) in _PLAIN_TASKS

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from seedtui.data.items import CLUSTER, ID, LONGEST_TEXT, TEXT, TRUTH, HeldItems
 from seedtui.data.notes import Note, caution, remark
 from seedtui.errors import SeedtuiError
 from seedtui.item_scores import item_scores
-from seedtui.measures import MEASURES, Floats
+from seedtui.measures import MEASURES, Floats, about_threshold, usual_threshold
 from seedtui.readers import limits, names
 from seedtui.readers.cells import categories
 from seedtui.readers.items.columns import PASSES, TRUE_AND_FALSE, ItemColumns
@@ -134,7 +135,7 @@ class _Folder:
 
     def table(self) -> Table:
         table, columns, last = self._table, self._columns, self._last
-        for column in filter(None, [columns.truth, columns.cluster]):
+        for column in filter(None, [columns.truth, columns.cluster, *columns.subgroups]):
             if disagreement := self._disagreement(column):
                 raise SeedtuiError(disagreement)
         for column in columns.unused_truths:
@@ -216,13 +217,24 @@ class _Folder:
                 own = own.astype(object).str[:LONGEST_TEXT]
             taken = {*cells, TRUTH, CLUSTER, TEXT}
             cells[TEXT if column == columns.text else free_name(column, taken)] = own.to_numpy()
+        for column in (c for c in columns.subgroups if c not in (*cells, *columns.keys)):
+            cells[column] = table.frame[column].to_numpy()[rows]
         return pd.DataFrame(cells, index=ids)
 
     def _threshold(self, row: int) -> float:
         """`seedtui predictions` writes it beside the risks."""
         is_given = "threshold" in self._columns.facts and "threshold" not in self._table.texts
         given = self._table.frame["threshold"].iloc[row] if is_given else np.nan
-        return EVEN_ODDS if np.isnan(given) else float(given)
+        return self._usual_threshold if np.isnan(given) else float(given)
+
+    @cached_property
+    def _usual_threshold(self) -> float:
+        if not (self._predicted and "brier" in self._predicted.measures):  # They are not risks.
+            return EVEN_ODDS
+        usual = usual_threshold(float(np.nanmean(self._predicted.truth)))
+        if usual != EVEN_ODDS:
+            self._notes.append(about_threshold(usual, ", the prevalence. --threshold sets another"))
+        return usual
 
     def _disagreement(self, column: str) -> str:
         """Empty if every trial gives an item the same value."""
