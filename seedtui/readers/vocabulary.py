@@ -35,6 +35,7 @@ PHRASES = {
     "win rate": "winrate",
     "win rates": "winrate",
     "ep r": "reward",
+    "eprewmean": "reward",
     "episode r": "reward",
     "explained variance": "r2",
     "exit code": "exitcode",
@@ -70,7 +71,7 @@ GAINS = _set("improvement gain")
 DROPS = _set("reduction decrease drop")
 """More of these is better of an error, and worse of an accuracy."""
 CHANGES = GAINS | DROPS | _set("delta diff difference change lift")
-VAGUE_MEASURES = _set("score metric objective performance perf")
+VAGUE_MEASURES = _set("score metric objective performance perf ys")
 MEASURES = LOWER_IS_BETTER | VAGUE_MEASURES
 MEASURES |= _set("""
     acc accuracy bacc top1 top5 f1 fscore auc auroc auprc aupr rocauc prauc ap map mrr ndcg
@@ -82,7 +83,7 @@ MEASURES |= _set("""
 """)
 SYNONYMS = {"accuracy": "acc", "auroc": "auc", "rocauc": "auc", "err": "error", "ppl": "perplexity"}
 SECONDARY = _set("precision recall sensitivity specificity tpr tnr fpr fnr ppv npv")
-SECONDARY |= _set("gap distance cost")
+SECONDARY |= _set("gap distance cost correct")
 """Measures that seldom lead a report."""
 PLAIN_VALUES = _set("value values score scores result results metricvalue")
 DISPERSIONS = _set("std sd stdev stddev stderr sem ci ci95 pvalue pval stds")
@@ -229,7 +230,7 @@ METHODS = _set("""
     sgd adam adamw mlp cnn rnn lstm bilstm gru transformer attention resnet vgg densenet unet vit
     efficientnet mobilenet bert roberta gpt llama qwen t5 lora vae gan gnn gcn gat gin graphsage svm
     dreamer dreamerv only aug augmented wide deep distilled quantized pruned tuned default
-    exp experiment variant config lgb naive arima garch persistence
+    exp experiment variant config centralized federated gp lgb naive arima garch persistence
     knn xgboost xgb lightgbm lgbm catboost rf forest linear logistic logreg ridge lasso pca ppo sac
     td3 ddpg dqn ddqn a2c trpo fedavg dropout mixup main master pr old new control candidate
 """)

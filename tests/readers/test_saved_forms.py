@@ -100,3 +100,8 @@ def test_a_symbol_in_a_table_of_numbers_survives(opened, encoding):
 def test_test_lines_with_different_labels_are_all_kept(opened):
     scores = opened("test scaled -- mse:1.5, mae:1.2\ntest -- mse:900, mae:30\n", "a.log")
     assert [values(scores, name)[""] for name in ("test scaled mae", "test mae")] == [1.2, 30]
+
+
+def test_a_time_per_epoch_counts_no_epochs(opened):
+    lines = (f"Time per epoch: {seconds} sec.\ntest acc: 0.{seconds}" for seconds in (3, 5))
+    assert not opened("\n".join(lines), "a.log").curves

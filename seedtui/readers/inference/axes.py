@@ -239,4 +239,4 @@ class _Search:
             return True
         if prior <= Prior.LABEL or self._is_configured(column):
             return bool(sizes[sizes > 1].sum() * 2 >= sizes.sum())
-        return bool(sizes.min() > 1)
+        return bool(sizes.min() > (1 if column in table.texts else 2))

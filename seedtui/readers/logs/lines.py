@@ -11,7 +11,7 @@ from seedtui.readers.names import Kind, is_training, kind
 
 _MAX_TEXT = 2000
 _COUNT = re.compile(
-    r"""(?<![\w/.])(?<![Bb]est\ )([A-Za-z][\w/.]{0,40}+)["'\ :=#\[(]{1,9}+
+    r"""(?<![\w/.])(?<![Bb]est\ )(?<![Pp]er\ )([A-Za-z][\w/.]{0,40}+)["'\ :=#\[(]{1,9}+
         (\d{1,3}(?:,\d{3})+(?!\d)|\d{1,20}(?:\.\d+)?(?:e[-+]\d\d?)?)(?!\w)""",
     re.VERBOSE,
 )

@@ -206,7 +206,7 @@ def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table
         return table, []
     said = [names.stems(owner) for owner in rivals]
     methods = any(it & known.METHODS_ONLY for it in said) or set.intersection(*said) & known.MODELS
-    groups = table.of_kind(Kind.MODEL, Kind.GROUP, *([] if "" in shared else [Kind.NAME]))
+    groups = table.of_kind(Kind.MODEL, Kind.GROUP, *([] if methods else [Kind.NAME]))
     has_models = bool(options.model_col) or any(map(table.varies, groups))
     if not is_told and (has_models or not methods):
         is_crossed = (
