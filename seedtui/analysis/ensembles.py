@@ -74,17 +74,18 @@ def dealt(items: Items, sizes: Integers) -> Floats:
     always_right = 0
     if items.measure == "accuracy" and items.values.ndim == 2:
         # Where all seeds give one answer, so does every average of them.
-        votes = np.count_nonzero(items.values > items.threshold, axis=0)
-        always_right = int(np.count_nonzero(votes == seeds * items.truth))
-        items = items.taking(np.flatnonzero(votes % seeds))
-        if deals @ sets * len(items) > _WORTH_A_KERNEL:
+        given = items.values > items.threshold
+        is_contested = given.any(axis=0) & ~given.all(axis=0)
+        always_right = int(np.count_nonzero(~is_contested & (given[0] == items.truth)))
+        places = np.flatnonzero(is_contested)
+        if deals @ sets * len(places) > _WORTH_A_KERNEL:
             from seedtui_kernels.ensembles import ensemble_counts
 
-            dealing = orders, sizes, deals
             right, unlike = ensemble_counts(
-                items.values, items.threshold, items.truth == 1, *dealing
+                items.values, items.threshold, items.truth == 1, places, (orders, sizes, deals)
             )
             return _summed_up([(it + always_right) / count for it in right], unlike / count)
+        items = items.taking(places)
     each = [
         _scored(items, orders[:n, : k * (seeds // k)], k) for k, n in zip(sizes, deals, strict=True)
     ]
