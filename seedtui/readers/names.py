@@ -191,7 +191,9 @@ def are_methods(labels: Sequence[str]) -> bool:
     found = [
         bool(known.METHODS & (stems(it) - (common - known.MODELS - known.CHOICES))) for it in some
     ]
-    return sum(found) * 6 >= len(found) > 0
+    return sum(found) * 6 >= len(found) > 0 or not known.SIDES_OF_A_CHANGE.isdisjoint(
+        map(folded, some)
+    )
 
 
 def stems(name: str) -> set[str]:

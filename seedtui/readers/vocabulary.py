@@ -232,11 +232,13 @@ METHODS = _set("""
     dreamer dreamerv only aug augmented wide deep distilled quantized pruned tuned default
     exp experiment variant config centralized federated gp lgb naive arima garch persistence
     knn xgboost xgb lightgbm lgbm catboost rf forest linear logistic logreg ridge lasso pca ppo sac
-    td3 ddpg dqn ddqn a2c trpo fedavg dropout mixup main master pr old new control candidate
+    td3 ddpg dqn ddqn a2c trpo fedavg dropout mixup
 """)
 """Where nothing else says what a name is, these make it a task, and these a model."""
+SIDES_OF_A_CHANGE = _set("main master pr old new before after control treatment candidate")
+"""Whole names of what is compared."""
 METHODS_ONLY = METHODS - _set("""
-    base full no without wo with model policy agent linear attention main pr old new control dropout
+    base full no without wo with model policy agent linear attention dropout
     greedy student teacher hybrid only aug augmented wide deep tuned default method exp experiment
     variant config
 """)

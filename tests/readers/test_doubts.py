@@ -66,6 +66,15 @@ DOUBTFUL = {
         (2, 2, 16),
     ),
     "a setting behind a name": (NOISY, "--task-col noise", (4, 2, 16)),
+    "a split with its repeat": (
+        csv(
+            ON_TERRAINS.assign(
+                split=ON_TERRAINS["terrain"] + "_" + ON_TERRAINS["seed"].astype(str)
+            ).drop(columns=["terrain", "seed"])
+        ),
+        "--task-col split",
+        (2, 2, 16),
+    ),
     "an unused column": (csv(OWN_SEEDS), "--ignore budget", (1, 1, 8)),
     "a run of numbers": (
         csv(grid(model=TWO).rename(columns={"seed": "i"})),

@@ -14,12 +14,12 @@ from seedtui.readers.names import Kind
 from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import RawTable
 from seedtui.readers.table import Table
+from seedtui.readers.tidying.headings import with_one_column_of_models
 from seedtui.readers.tidying.labels import mended, with_ids_apart, with_names_halved
 from seedtui.readers.tidying.rows import without_debris
 from seedtui.readers.tidying.shapes import (
     upright,
     with_a_row_a_run,
-    with_one_column_of_models,
     with_one_column_of_seeds,
 )
 from seedtui.wording import all_quoted

@@ -36,7 +36,7 @@ _DIGITS_OF_FLOAT32 = 7
 
 def with_ids_apart(table: Table, options: ReadOptions) -> Table:
     """`bert_seed3` is a model and a seed, and `ppo_Hopper-v2` a model and a task."""
-    given = (options.seed_col, options.draw_col, *options.task_col, options.step_col)
+    given = (options.seed_col, options.draw_col, options.step_col)
     whole = {
         column for name in filter(None, given) for column in names.matching(name, table.columns)
     }
@@ -58,8 +58,8 @@ def with_ids_apart(table: Table, options: ReadOptions) -> Table:
     for task in (column for column in texts if table.kind(column) is Kind.TASK):
         for column in (c for c in texts if table.kind(c) in _NAMES):
             table = _without_task(table, column, task)
-    if not options.task_col and not any(map(table.varies, table.of_kind(Kind.TASK))):
-        for column in (c for c in texts if table.kind(c) in _NAMES and c not in options.model_col):
+    if not any(map(table.varies, table.of_kind(Kind.TASK))):
+        for column in (c for c in texts if table.kind(c) in _NAMES and c not in options.named_axes):
             if found := _tasks_in(table.labels(column)):
                 return _split(table, column, found)
     return table

@@ -1,16 +1,13 @@
-"""Tables whose header or cells hold the seeds or the models, turned so that the rows do."""
+"""Tables whose header or cells hold the seeds or the runs, turned so that the rows do."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from seedtui.data.doubts import Doubt
 from seedtui.data.notes import remark
 from seedtui.readers import names, summaries
 from seedtui.readers import vocabulary as known
@@ -19,18 +16,13 @@ from seedtui.readers.documents.shapes import repeats_by, singular_kind
 from seedtui.readers.items.columns import names_items
 from seedtui.readers.names import Kind
 from seedtui.readers.numbers import clean
-from seedtui.readers.options import ReadOptions, answer
+from seedtui.readers.options import ReadOptions
 from seedtui.readers.raw import POSITION, RawTable, distinct_names, free_name
 from seedtui.readers.table import Table, has_digits
 from seedtui.readers.tokens import ID_KINDS, counted_alike, id_kind, tokens
-from seedtui.wording import all_quoted, listed
+from seedtui.wording import all_quoted
 
 _BARE_SEED = re.compile(r"[sS]?(\d{1,10})")
-HEADING = "heading"
-"""The column for what the columns' names say besides their metric."""
-_WORD = re.compile(r"[^\W_]+")
-_MOST_COLUMNS_OF_MODELS = 500
-_MANY_OWNERS = 8
 _MOST_ROWS_AS_COLUMNS = 2000
 
 Heading = Mapping[str, str]
@@ -184,77 +176,3 @@ def _lists_in(raw: RawTable, column: str) -> list[list[str]] | None:
         return None
     lists = [[it.strip(" '\"") for it in str(cell).strip("[] ").split(",")] for cell in cells]
     return lists if numbers_of([item for items in lists for item in items]) is not None else None
-
-
-def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table, list[Doubt]]:
-    """`ours_acc` and `base_acc` are one score of two models, if their names or an option say so."""
-    numbers = [c for c in table.of_kind(Kind.SCORE, Kind.UNKNOWN) if c not in table.texts]
-    is_told = HEADING in options.named_axes and HEADING not in table.columns
-    is_settled = any(names.matching(it, numbers) for it in options.named_scores)
-    if table.raw.curves or len(numbers) > _MOST_COLUMNS_OF_MODELS or (is_settled and not is_told):
-        return table, []
-    owners: dict[str, dict[str, str]] = defaultdict(dict)
-    for column in numbers:
-        owner, metric = _owner_and_metric(column)
-        owners[owner][metric] = column
-    totals = owners.pop("", {})
-    uses = Counter(metric for own in owners.values() for metric in own)
-    # Names with no metric in them are models only where no metric has several owners.
-    shared = [metric for metric, count in uses.items() if metric and count > 1] or [""]
-    rivals = {it: own for it, own in owners.items() if own.keys() & shared}
-    if len(rivals) < 2:
-        return table, []
-    said = [names.stems(owner) for owner in rivals]
-    methods = any(it & known.METHODS_ONLY for it in said) or set.intersection(*said) & known.MODELS
-    groups = table.of_kind(Kind.MODEL, Kind.GROUP, *([] if methods else [Kind.NAME]))
-    has_models = bool(options.model_col) or any(map(table.varies, groups))
-    if not is_told and (has_models or not methods):
-        is_crossed = (
-            not has_models and sum(len(it.keys() & shared) > 1 for it in rivals.values()) > 1
-        )
-        is_crossed &= not (names.are_data_sets(list(rivals)) or any(map(names.measure, totals)))
-        are_many = any(
-            uses[it] >= _MANY_OWNERS and names.measure(it) and it not in totals for it in shared
-        )
-        answers = (
-            answer("Models to compare", model_col=HEADING),
-            answer("Different tasks or conditions", task_col=HEADING),
-            answer("Parts of one result", metric="*"),
-        )
-        asked = f"The scores are named after {listed(rivals, 3)}. What are those?"
-        return table, [Doubt(asked, answers[has_models:])] if is_crossed or are_many else []
-    stray = [c for c in numbers if table.kind(c) is Kind.SCORE or not table.is_whole(c)]
-    rest = table.frame.drop(columns=[*stray, *(c for own in rivals.values() for c in own.values())])
-    called = {it: free_name(it or names.score_in(table.name), rest) for it in shared}
-    frame = pd.concat(
-        rest.assign(**{called[it]: table.frame[c] for it, c in own.items() if it in called})
-        for own in rivals.values()
-    )
-    heading = free_name(HEADING, frame)
-    frame[heading] = categories(rivals, np.repeat(np.arange(len(rivals)), len(rest)))
-    if not table.of_kind(Kind.SEED):  # A shorter column has fewer runs, and none that failed.
-        frame = frame.dropna(subset=list(called.values()), how="all")
-    kinds = {heading: Kind.MODEL} | dict.fromkeys(called.values(), Kind.SCORE)
-    used = {c: called[it] for own in rivals.values() for it, c in own.items() if it in called}
-    in_percent = frozenset(used[column] for column in table.in_percent & used.keys())
-    melted = replace(table, frame=frame, in_percent=in_percent).having({}, kinds)
-    if left := [c for c in table.columns if c not in rest and c not in used]:
-        text = f"Left out, as not one model's score: {all_quoted(left, 3)}."
-        melted = melted.noting(remark("left_out", text))
-    return melted, []
-
-
-def _owner_and_metric(column: str) -> tuple[str, str]:
-    """`ours_test_acc` is `ours` and `test_acc`."""
-
-    def is_of_metric(word: str) -> bool:
-        said = word.casefold()
-        return bool(names.measure(said)) or said in known.OF_METRICS or said.isdigit()
-
-    found = list(_WORD.finditer(column))
-    for span in (found[::-1], found):
-        if own := list(takewhile(lambda word: is_of_metric(word[0]), span)):
-            start, end = min(it.start() for it in own), max(it.end() for it in own)
-            if not column[start:end].isdigit():
-                return (column[:start] + column[end:]).strip(" _-/.:"), column[start:end]
-    return column, ""
