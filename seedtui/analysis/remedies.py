@@ -25,7 +25,10 @@ def with_remedies(analysis: Analysis, parts: Collection[Part]) -> Analysis:
     if "ensembles" in parts:
         models = list(dict.fromkeys([*analysis.underspecified[:1], *seeded]))[:MOST_MODELS]
         found = (
-            it for m in models for name in analysis.metrics for it in forecast(analysis, m, name)
+            it
+            for m in models
+            for name in analysis.metrics
+            for it in forecast(analysis, m, name, most_items=_FEW_ITEMS)
         )
         analysis = replace(analysis, ensembles=tuple(found))
     elif "averaging" in parts and not analysis.ensembles:
@@ -45,14 +48,14 @@ def with_remedies(analysis: Analysis, parts: Collection[Part]) -> Analysis:
 
 
 def forecast(
-    analysis: Analysis, model: str, metric: str, *, only_ends: bool = False
+    analysis: Analysis, model: str, metric: str, *, only_ends: bool = False, most_items: int = 0
 ) -> list[Ensemble]:
     """Seeds can be averaged only where they are trained and tested on the same rows."""
     design = analysis.scores.design
     if design.splitter or "seed" in design.resplit_by or analysis.counts.most_seeds < FEWEST_SEEDS:
         return []
     draws = _by_draw(analysis, model, metric, risks=True)
-    if metric not in analysis.leading_metrics and sum(map(len, draws)) > _FEW_ITEMS:
+    if most_items and metric not in analysis.leading_metrics and sum(map(len, draws)) > most_items:
         return []
     return list(ensembles_of(model, metric, draws, only_ends=only_ends))
 

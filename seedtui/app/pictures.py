@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 
 from seedtui.analysis.on_demand import seed_ranks
 from seedtui.analysis.records import Rows
+from seedtui.analysis.remedies import forecast, subgroups_in
 from seedtui.app.drawing import heat, piles, planes
 from seedtui.app.drawing.lines import Drawing, Line, Styled, prose
 from seedtui.app.drawing.styles import FAINT, FLAG, STRONG
-from seedtui.app.tabs.base import Lookup, legend, style_of
+from seedtui.app.tabs.base import Lookup, legend, style_of, waiting
 from seedtui.data.models import model_id
 from seedtui.present.browsing.heat import reliance_heat, trial_heat
 from seedtui.present.browsing.pictures import metric_strips, model_strips, seeds_scatter
 from seedtui.present.browsing.scene import Scene, seed_name
 from seedtui.present.browsing.trials import facts_of, failure_of, rank_sentences
 from seedtui.present.charts import Chart
+from seedtui.present.remedies import NO_ENSEMBLES, ensemble_charts, subgroup_lines
 from seedtui.present.tasks import profile_traces
 
 THIS_SEED = "this seed"
@@ -104,6 +106,27 @@ def _profiles(scene: Scene, _: Lookup[Any]) -> Pictured:
         return Pictured(title, prose((why, FAINT)))
     chart = profile_traces(scene.snapshot.view, scene.over_tasks)
     return Pictured(title, partial(planes.traces, chart, None), [chart])
+
+
+@picture(
+    "ensembles", suits=lambda scene: scene.analysis.scores.has_items and scene.analysis.seeds_varied
+)
+def _ensembles(scene: Scene, lookup: Lookup[Any]) -> Pictured:
+    asked, title = (scene.model, scene.metric), f"SD of {scene.words(scene.metric)} by ensemble"
+    found = lookup.get(scene, ("ensembles", *asked), partial(forecast, scene.analysis, *asked))
+    if not (isinstance(found, list) and found):
+        return Pictured(title, prose((NO_ENSEMBLES, FAINT)) if found == [] else waiting(found))
+    charts = ensemble_charts(scene.snapshot.view, found)
+    return Pictured(title, partial(planes.traces, charts[0], None), charts)
+
+
+@picture("subgroups", suits=lambda scene: scene.analysis.scores.subgroups)
+def _subgroups(scene: Scene, lookup: Lookup[Any]) -> Pictured:
+    key, title = ("subgroups", scene.model, scene.metric), f"{scene.words(scene.metric)} by group"
+    found = lookup.get(scene, key, lambda: [*subgroups_in(scene.analysis, key[1], [key[2]])])
+    if not isinstance(found, list):
+        return Pictured(title, waiting(found))
+    return Pictured(title, prose(*subgroup_lines(scene.snapshot.view, found)))
 
 
 @picture(THIS_SEED, suits=lambda scene: True)

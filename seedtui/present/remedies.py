@@ -10,7 +10,7 @@ from seedtui.analysis.records import Ensemble, Subgroup
 from seedtui.data.items import Items
 from seedtui.present.blocks import Block, Heading, Paragraph
 from seedtui.present.charts import Dimension, Points, Scatter, Trace, Traces
-from seedtui.present.tables import Column, Divider, Number, Row, Span, TableBlock
+from seedtui.present.tables import Column, Divider, Number, Row, Span, TableBlock, cell_text
 from seedtui.present.view import View
 from seedtui.wording import counted, listed
 
@@ -133,6 +133,19 @@ def subgroup_sentence(view: View, found: Sequence[Subgroup]) -> str:
     if parts:
         return f"Against the other items, {'; '.join(parts)}."
     return "These items cannot show that any group fares worse than the rest."
+
+
+def subgroup_lines(view: View, found: Sequence[Subgroup]) -> Iterator[str]:
+    """The table's rows of one model and metric, for a narrow pane."""
+    yield subgroup_sentence(view, found) if found else "This score has no items."
+    for row, group in zip(subgroup_table(view, found).records, found, strict=True):
+        value, items, score, gap, _, verdict, *unlike = map(cell_text, row)
+        facts = [
+            f"{score} on {items}",
+            f"{gap} {verdict}".strip(),
+            *(f"disagree {it}" for it in unlike),
+        ]
+        yield f"{group.column} {value}: {', '.join(facts)}"
 
 
 def subgroup_table(view: View, found: Sequence[Subgroup]) -> TableBlock:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -21,7 +23,9 @@ from seedtui.errors import SeedtuiError
 from seedtui.present.browsing.listings import Field, Listing, Numbers, Texts, measured
 from seedtui.present.browsing.scene import Scene
 from seedtui.present.phrases import disagreement_sentence
-from seedtui.wording import counted
+from seedtui.wording import counted, spelled
+
+_MOST_COLUMNS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +38,31 @@ class ItemList:
     """In the listing's order."""
 
     def about(self, row: int) -> list[str]:
-        """One item's text, which the list cuts short."""
-        return [
-            " ".join(str(text).split()) for text in self.items.table.get(TEXT, [])[row : row + 1]
-        ]
+        """One item's whole text, its own columns, and each seed's risk."""
+        item = self.items.taking(np.array([row]))
+        said = _texts(item.table.get(TEXT, pd.Series()))
+        try:
+            columns = item.own_columns().drop(columns=TEXT, errors="ignore")
+            cells = (f"{name} {spelled(*own.tolist()) or 'blank'}" for name, own in columns.items())
+            said.append(", ".join(islice(cells, _MOST_COLUMNS)))
+        except SeedtuiError as error:
+            said.append(str(error))
+        if self.has_risks:
+            risks = pd.Series(item.values[:, 0], list(item.seeds)).dropna().sort_values()
+            each = ", ".join(f"{risk:.3g} ({seed})" for seed, risk in risks.items())
+            said.append(f"{'Risk' if item.classes else 'Prediction'} (seed): {each}")
+        return list(filter(None, said))
+
+    @cached_property
+    def has_risks(self) -> bool:
+        return self.items.has_risks
 
 
 def item_list(scene: Scene, rival: str) -> ItemList:
     """On the chosen metric, or else the first that has items. `rival` is a model's name, or ""."""
     analysis = scene.analysis
     found = (
-        (it, items_of(analysis, scene.model, it, scene.draw))
+        (it, items_of(analysis, scene.model, it, scene.draw, risks=True))
         for it in (scene.metric, *scene.metrics)
     )
     metric, items = next((it for it in found if it[1] is not None), ("", None))

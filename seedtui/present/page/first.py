@@ -224,7 +224,7 @@ def _offers(view: View, table: _Format) -> Iterator[_Offer]:
     yield _Part.ALL_TASKS, 0, _all_tasks(view, 3)
     yield from each([*warnings[:1], *failure, *plain[:3], *warnings[1:2]])
     yield from ((_Part.SUBGROUPS, 0, brief_subgroups(view, rows)) for rows in (2, 4, 8, 12, 16))
-    yield _Part.DRAWS, 0, settings.steadiness_table(view, 1)
+    yield from ((_Part.DRAWS, 0, settings.steadiness_table(view, rows)) for rows in (1, 3))
     yield from ((_Part.FINDINGS, place, [entry]) for place, entry in enumerate(brief))
     yield _Part.TABLE, 0, _table(view, table, 6)
     yield _Part.ALL_TASKS, 0, _all_tasks(view, 6)

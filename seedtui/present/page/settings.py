@@ -1,7 +1,6 @@
 """Across settings: does each finding survive, and which setting is steadier over seeds?"""
 
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 
 from seedtui.analysis.digits import decimals_for, span
 from seedtui.analysis.finding import Finding
@@ -27,8 +26,11 @@ def findings_by_setting(view: View) -> Iterator[Block]:
     models = view.analysis.scores.models
     for ratio in (it for it in found if it.kind == "spread_ratio"):
         wider = sum(it.is_settled and it.evidence.side > 0 for it in ratio.findings)
-        text = f"{words_of(ratio.findings[0]).positive}: settled in {wider:,} of "
-        yield Paragraph(f"{text}{counted(len(models), 'setting')}.", "strong")
+        claim = f"that seeds{words_of(ratio.findings[0]).positive.removeprefix('Seeds')}."
+        who = (
+            f"{wider:,} of {counted(len(models), 'setting')} show" if wider else "No setting shows"
+        )
+        yield Paragraph(f"{who} {claim}", "strong")
     cells = [{it.models[0]: _cell(it) for it in column.findings} for column in found]
     shown = {model: _parts(view, model) for model in view.some(models, _MOST_SETTINGS)}
     names = list(dict.fromkeys(name for parts in shown.values() for name in parts))
@@ -72,7 +74,7 @@ def steadiness_sentence(view: View) -> str:
     settled = [it for it in _steadiness(view) if it.is_settled and it.interval]
     if not settled:
         return ""
-    it = max(settled, key=lambda it: abs(it.evidence.mean))
+    it = settled[0]
     estimate, low, high = (
         end**it.evidence.side for end in (it.estimate or 1, *(it.interval or ()))
     )
@@ -90,7 +92,7 @@ def steadiness_table(view: View, most: int) -> list[Block]:
     reference, metric = found[0].models[1], found[0].metrics[0]
     sd = {
         model: view.analysis.overall.get(model, metric)
-        for model in (reference, *(it.models[0] for it in found[:most]))
+        for model in (reference, *(it.models[0] for it in view.some(found, most)))
     }
     sds = {model: row.seed_sd for model, row in sd.items() if row and row.seed_sd}
     decimals = max(view.analysis.decimals[metric], decimals_for(1, min(sds.values(), default=0)))
@@ -108,11 +110,11 @@ def steadiness_table(view: View, most: int) -> list[Block]:
         [view.label_of(model), Number(value, decimals), *judged.get(model, ["", "", ""])]
         for model, value in sds.items()
     ]
-    return [TableBlock(columns, rows)]
+    return [TableBlock(columns, rows), *view.rest(len(found), len(sd) - 1, "model")]
 
 
 def _steadiness(view: View) -> list[Finding]:
+    """On the score that a seed should move most, the largest difference first."""
     own = (it for it in view.analysis.findings if it.kind == "steadiness" and it.estimate)
-    return sorted(
-        (it for it in own if it.metrics == (view.luckiest_metric,)), key=attrgetter("estimate")
-    )
+    leading = (it for it in own if it.metrics == (view.luckiest_metric,))
+    return sorted(leading, key=lambda it: -abs(it.evidence.mean))
