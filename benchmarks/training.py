@@ -47,7 +47,7 @@ def ours(draws, scratch, jobs=CORES):
 def ours_unstored(draws):
     """Data, training and scoring, which is all that the peers do."""
     grid = Grid(tuple(range(1, draws + 1)), tuple(SEEDS.tolist()))
-    jobs = Thornbury().jobs(list(grid), SimpleNamespace(workers=CORES))
+    jobs = Thornbury().jobs(list(grid), SimpleNamespace(workers=CORES, grid=grid))
     with ThreadPoolExecutor(CORES) as threads:
         return list(threads.map(lambda job: job.function(*job.arguments), jobs))
 

@@ -40,7 +40,8 @@ def subgroup_rate(sizes, measure="accuracy", *, studies, visits=1, seed_luck=0.0
 
 
 def shifted_patients(draw, seeds):
-    result = Thornbury().run_trials([TrialKey("", draw, seed) for seed in range(1, seeds + 1)])
+    keys = [TrialKey("", draw, seed) for seed in range(1, seeds + 1)]
+    result = Thornbury().run_trials(keys, keeps_risks=True)
     truth = result.bundles[draw_bundle(draw)][labels_array("shifted")] * 1.0
     risks = expanded(np.array([it.arrays[values_array("shifted")] for it in result.trials]))
     return Items(pd.DataFrame({TRUTH: truth}), (), risks, "accuracy", ("0", "1"))

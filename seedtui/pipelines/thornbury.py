@@ -40,6 +40,8 @@ OF_PATIENTS = ("training_size", "held_out_size", "shifted_size", "shortcut", "sh
 
 # Enough to spread the cost of making a job's patients, and few enough to report often.
 _STEPS_PER_JOB = 10_000_000
+_MOST_WITH_RISKS = 10_000
+"""A larger run keeps only its answers, which take a twenty-fifth of the space."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,8 @@ class Thornbury:
         scored = self.held_out_size + self.shifted_size
         training = self.network.bytes_to_train(3, self.training_size, draws, trials)
         scoring = scored * (32 * draws + 12 * trials + 8 * LANES)
-        kept = 2 * (scored + self.held_out_size) + scored // 8 + (scored + 4096) // len(grid.seeds)
+        risks = 2 * (scored + self.held_out_size) if len(grid) <= _MOST_WITH_RISKS else 0
+        kept = risks + scored // 8 + (scored + 4096) // len(grid.seeds)
         return Cost(training + scoring, disk_per_trial=kept if self.keep_predictions else 0)
 
     def code(self, grid: Grid) -> Sequence[str]:
@@ -133,17 +136,18 @@ class Thornbury:
         for key in missing:
             alike.setdefault((key.task, key.model), []).append(key)
         for (task, model), keys in alike.items():
-            yield from self._for(task, context.grid.model(model))._jobs(keys, context.workers)
+            yield from self._for(task, context.grid.model(model))._jobs(keys, context)
 
-    def _jobs(self, missing: Sequence[TrialKey], workers: int) -> Iterator[Job]:
+    def _jobs(self, missing: Sequence[TrialKey], context: Context) -> Iterator[Job]:
         """Of one task and model, whose seeds and draws share the blocks of lanes."""
+        workers, keeps_risks = context.workers, len(context.grid) <= _MOST_WITH_RISKS
         fair_share = max(math.ceil((len(missing) - FEW_LANES) / LANES / workers), 1)
         size = LANES * min(self._blocks_per_job, fair_share)
         batches = list(in_batches(in_lane_order(missing), size))
         if len(batches) > workers and len(batches[-1]) <= FEW_LANES:
             batches[-2:] = [[*batches[-2], *batches[-1]]]  # Too few to make patients again for.
         for keys in batches:
-            yield Job(keys, self.run_trials, (keys,))
+            yield Job(keys, self.run_trials, (keys, keeps_risks))
 
     @property
     def _blocks_per_job(self) -> int:
@@ -162,7 +166,7 @@ class Thornbury:
         table = pd.DataFrame(inputs[0], columns=["vitals", "lab", "ward"], dtype=float).round(3)
         return table.assign(outcome=outcomes[0] * 1)
 
-    def run_trials(self, keys: Sequence[TrialKey]) -> JobResult:
+    def run_trials(self, keys: Sequence[TrialKey], keeps_risks: bool = False) -> JobResult:
         from seedtui_kernels.patients import WARD, make_patients
         from seedtui_kernels.prediction import flip_rates, predict
 
@@ -192,7 +196,7 @@ class Thornbury:
                 arrays[stored.predictions_array(side)] = np.packbits(answers, axis=1)
         after_move = predict(networks, moved, sets)
         scores["reliance"] = flip_rates(logits["held_out"], after_move)
-        if self.keep_predictions:
+        if self.keep_predictions and keeps_risks:
             with np.errstate(over="ignore"):
                 arrays |= {
                     stored.values_array(k): it.astype(np.float16) for k, it in logits.items()

@@ -95,6 +95,19 @@ async def test_the_contested_rows_are_those_of_the_stored_predictions():
         await user.open_tab("Items")
         await user.see("shifted: draw 4", "majority")
         assert re.search(rf"▸ {row + 1} \d 0.50 0.53", user.words)
+        items = scores.items("", "shifted", "4", risks=True)
+        patient, risks = items.own_columns().iloc[row], items.values[:, row]
+        assert patient.outcome == items.truth[row]
+        await user.see(f"lab {patient.lab:g}", f"{risks.min():.3g} ({risks.argmin() + 1})")
+
+
+async def test_ensembles_and_subgroups_have_a_picture():
+    scores = load("thornbury", subgroup="ward")
+    async with exploring(scores, LARGE) as user:
+        await user.turn_to_picture("by ensemble")
+        await user.see("seeds averaged")
+        await user.turn_to_picture("by group")
+        await user.see("ward 1: 0.723 on 4,640")
 
 
 async def test_bootstrap_intervals_fill_in_after_the_first_numbers():
