@@ -107,7 +107,7 @@ def read_run(folder: Path) -> Scores:
         wanted = np.delete(np.arange(size), list(map(row_of, spared)))
         rows, curves = rows.take(wanted), {name: it.take(wanted) for name, it in curves.items()}
     arrays = StoredArrays(folder.absolute(), places, _aliases(manifest))
-    scores = Scores.build(
+    run = Scores.build(
         rows,
         roles,
         title=folder.resolve().name,
@@ -119,10 +119,10 @@ def read_run(folder: Path) -> Scores:
         step_name=step_name,
     )
     if manifest.pipeline != "command" or not places:
-        return scores
-    source, trials = ReportedItems(arrays), scores.table[list(ID_COLUMNS)].to_numpy(str).tolist()
+        return run
+    source, trials = ReportedItems(arrays), run.table[list(ID_COLUMNS)].to_numpy(str).tolist()
     links = (ItemLink(source, tuple(trial)) for trial in trials)
-    return replace(scores, item_links=np.fromiter(links, object))
+    return replace(run, item_links=np.fromiter(links, object))
 
 
 def _row_finder(grid: Grid) -> Callable[[TrialKey], int]:

@@ -255,7 +255,7 @@ class _Folder:
 
     def _counted_metrics(self, held: list[dict[str, Items]]) -> list[str]:
         """Without those that most items lack. It notes the rows that have no score."""
-        kept, sparse, sizes = list[str](), [], np.bincount(self._trials.codes)
+        kept, sparse, sizes = list[str](), list[str](), np.bincount(self._trials.codes)
         for metric in held[0]:
             known = np.array([np.count_nonzero(own[metric].known) for own in held])
             rows = int(sizes[known > 0].sum())
