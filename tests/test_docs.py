@@ -1,4 +1,7 @@
-"""Runs the `sh` and `python` examples of each page, in order, in an empty folder."""
+"""Runs the `sh` and `python` examples of each page, in order, in an empty folder.
+
+A `text` block right after an `sh` block is its output, with a line of `...` for each cut.
+"""
 
 import os
 import re
@@ -15,6 +18,14 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def examples_in(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def output_in(page):
+    shown = re.findall(
+        r"^```sh\n[^`]*^```\n\n```text\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
+    )
+    parts = (part for block in shown for part in re.split(r"^\.\.\.$", block, flags=re.MULTILINE))
+    return [" ".join(part.split()) for part in parts]
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if examples_in(p)], ids=lambda page: page.name)
@@ -36,9 +47,13 @@ def test_the_examples_run(page, tmp_path):
         check=False,
     )
     assert (ended.returncode, "Traceback" in ended.stderr) == (0, False), ended.stderr
+    printed = " ".join(ended.stdout.split())
+    assert [it for it in output_in(page) if it not in printed] == [], ended.stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
         file, _, anchor = target.partition("#")
