@@ -158,7 +158,11 @@ def _weighed_together(analysis: Analysis) -> Analysis:
     has_rivals = any(finding.comparison for finding in analysis.findings)
     is_benchmark = any(finding.across == "tasks" for finding in analysis.findings)
 
+    by_setting = {finding for it in analysis.across_settings for finding in it.findings}
+
     def opens(finding: Finding) -> bool:
+        if finding in by_setting:
+            return set(finding.metrics) <= leading
         if is_benchmark:
             return finding.across == "tasks" and finding.metrics == analysis.metrics[:1]
         if has_rivals:

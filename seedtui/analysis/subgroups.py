@@ -9,7 +9,7 @@ import pandas as pd
 
 from seedtui.analysis.groups import Flags, Floats
 from seedtui.analysis.item_luck import ItemMeans, Luck
-from seedtui.analysis.multiplicity import holm
+from seedtui.analysis.multiplicity import SIDE_LEVEL, holm
 from seedtui.analysis.records import Subgroup
 from seedtui.analysis.student import ALPHA, StandardError, upper_tail, widened
 from seedtui.data.ids import natural_key
@@ -60,22 +60,21 @@ def subgroups_of(
     model: str, metric: str, draws: Sequence[Items], groups: dict[str, "pd.Categorical[str]"]
 ) -> list[Subgroup]:
     """`groups` has, for each column, the group of every draw's items in turn."""
-    pool, found = _Pool(draws), []
+    pool, found, test_of = _Pool(draws), [], list[int]()
     for column, labels in groups.items():
-        for code in np.unique(labels.codes):
+        codes, first = np.unique(labels.codes), len(found)
+        for code in codes:
             inside = labels.codes == code
             gaps = pool.gap(pool.scores(inside), inside), pool.gap(pool.disagreement, inside)
             if not pool.is_enough(inside):
                 gaps = _Gap(*gaps[0][:2]), gaps[1]
+            # Of two groups, each is the other's rest, so they make one test.
+            test_of.append(first if len(codes) == 2 else len(found))
             found.append(((column, labels.categories[code], pool.count(inside)), gaps))
-    p = np.array([[gap.p for gap in gaps] for _, gaps in found])
-    # Of two groups, each is the other's rest, so they make one test.
-    distinct, which = np.unique(p[np.isfinite(p)], return_inverse=True)
-    tests = sum(
-        np.isfinite(own).sum() // (2 if len(own) == 2 else 1)
-        for own in (p[[key[0] == column for key, _ in found]] for column in groups)
-    )
-    p[np.isfinite(p)] = holm(distinct, max(tests, len(distinct)))[which]
+    tests, which = np.unique(test_of, return_inverse=True)
+    p = np.array([[gap.p for gap in found[test][1]] for test in tests])
+    for own, are_made in zip(p.T, np.isfinite(p.T), strict=True):
+        own[are_made] = holm(own[are_made], int(are_made.sum()))
     return [
         Subgroup(
             model,
@@ -87,11 +86,11 @@ def subgroups_of(
             if np.isfinite(score.half_width)
             else None,
             adjusted_p=_known(own[0]),
-            verdict=_verdict(score.gap, own[0]),
+            verdict=_verdict(score.gap, own[0], ALPHA),
             disagreement=_known(unlike.mean),
-            disagreement_verdict=_verdict(unlike.gap, own[1]),
+            disagreement_verdict=_verdict(unlike.gap, own[1], SIDE_LEVEL),
         )
-        for (key, (score, unlike)), own in zip(found, p, strict=True)
+        for (key, (score, unlike)), own in zip(found, p[which], strict=True)
     ]
 
 
@@ -202,16 +201,10 @@ def _error_of_mean(values: pd.Series) -> StandardError:
     return StandardError(np.array(values.sem(), float), np.array(values.count() - 1.0))
 
 
-def _verdict(gap: float, p: float) -> str:
-    return (
-        "untested"
-        if np.isnan(p)
-        else "unsettled"
-        if p >= ALPHA
-        else "higher"
-        if gap > 0
-        else "lower"
-    )
+def _verdict(gap: float, p: float, level: float) -> str:
+    if p < level:
+        return "higher" if gap > 0 else "lower"
+    return "untested" if np.isnan(p) else "unsettled"
 
 
 def _known(value: float) -> float | None:
