@@ -124,7 +124,7 @@ def _strip(view: View, label: str, model: str, metric: str, draw: str | None = N
         label,
         values[~np.isnan(values)],
         row.mean if row else None,
-        row.interval if row else None,
+        (view.over_items(model, metric) or row).interval if row else None,
         pinned.score if pinned else None,
     )
 

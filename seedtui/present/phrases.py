@@ -143,6 +143,9 @@ def summary_sentence(analysis: Analysis, summary: Summary) -> str:
 
 
 def interval_phrase(analysis: Analysis, summary: Summary) -> str:
+    if analysis.one_draw and (over := analysis.items.get((summary.model, summary.metric))):
+        ends = span(over.interval, analysis.decimals[summary.metric])
+        return f"95% interval for the mean {ends} (counting the items)" if over.interval else ""
     if summary.method is None:
         return ""
     ends = span(summary.interval, analysis.decimals[summary.metric])
@@ -330,7 +333,7 @@ def _what_was_done(analysis: Analysis) -> str:
     methods = " or else ".join(words for name, words in METHOD_WORDS.items() if name in used)
     text += f"; ± is the standard deviation over {repeat}s (divisor n − 1)"
     if analysis.counts_items:
-        text += f"; intervals are at 95%, and only that of a range is over {repeat}s alone"
+        text += "; intervals are at 95%, by Student's t, or for a mean of 0/1 scores by Wilson's"
     elif methods in ("", METHOD_WORDS["t"]):
         text += "; intervals are 95% confidence intervals by Student's t"
     else:

@@ -156,3 +156,11 @@ def test_the_items_tab_lists_what_one_model_gets_and_another_misses(answers):
             assert sorted(map(int, user.column("items"))) == missed.tolist()
 
     asyncio.run(explore())
+
+
+def test_a_mean_has_one_interval_wherever_it_is_shown(answers):
+    found = seedtui.analyse(answers.query("model == 'A'"))
+    data = found.to_dict()
+    ours, of_seeds = (f"{data[it][0]['interval'][0]:.4f} to" for it in ("items", "summaries"))
+    page = found.render(full=True)
+    assert (page.count(ours) >= 4, of_seeds in page) == (True, False)

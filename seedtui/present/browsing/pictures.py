@@ -61,7 +61,9 @@ def _strips(
             scene.place,
             values[~np.isnan(values)],
             summary.mean if summary else None,
-            summary.interval if summary else None,
+            (scene.snapshot.view.over_items(scene.model, metric) or summary).interval
+            if summary
+            else None,
             None if np.isnan(pinned) else pinned,
         )
         charts.append(

@@ -75,9 +75,10 @@ def ranges_table(view: View, models: Sequence[str], metrics: Sequence[str]) -> T
             summary = analysis.summaries.get(model, next(iter(analysis.draws), ""), metric)
             overall = analysis.overall.get(model, metric)
             if analysis.one_draw and summary:
-                n, ends = summary.n, summary.interval
+                over = view.over_items(model, metric)
+                n, ends = summary.n, (over or summary).interval
                 values = summary.mean, summary.sd, summary.spread, summary.min, summary.max
-                methods.add(summary.method)
+                methods.add(None if over else summary.method)
             elif overall:
                 n, ends = overall.widest_n, overall.interval
                 spread = overall.widest_spread
@@ -101,6 +102,8 @@ def ranges_table(view: View, models: Sequence[str], metrics: Sequence[str]) -> T
             Column("max"),
         ],
         rows,
-        method and f"Intervals are for the mean over {view.unit}s, by {method}.",
+        "Intervals count the test items, where they are known."
+        if analysis.counts_items and analysis.one_draw
+        else method and f"Intervals are for the mean over {view.unit}s, by {method}.",
         keys,
     )
