@@ -47,7 +47,7 @@ def _short_calls(count: int, steps_each: int) -> Iterator[tuple[int, int]]:
 
 
 @helper
-def _ones(word: np.uint64) -> np.int64:
+def ones(word: np.uint64) -> np.int64:
     # LLVM knows this form, and uses the processor's own instruction where there is one.
     word = word - ((word >> np.uint64(1)) & np.uint64(0x5555555555555555))
     pairs = np.uint64(0x3333333333333333)
@@ -73,5 +73,5 @@ def _pair_differences(
         for other in range(one):
             count = np.int64(0)
             for place in range(words.shape[1]):
-                count += _ones(words[one, place] ^ words[other, place])
+                count += ones(words[one, place] ^ words[other, place])
             out[one, other] = out[other, one] = count

@@ -17,6 +17,7 @@ from seedtui.pipelines.learning.request import Request
 from seedtui.pipelines.learning.resplit import CvPipeline, UmapPipeline
 from seedtui.pipelines.learning.splitters.cluster import Cutting
 from seedtui.pipelines.learning.splitters.folds import Folding
+from seedtui.pipelines.learning.umap_library import Problem
 from seedtui.store import read_run
 from seedtui.store.manifest import read_manifest
 from tests.pipelines.tables import measurements, note_with, saved, sweep
@@ -51,6 +52,12 @@ def test_the_engines_share_their_splits_and_differ_only_in_the_forests_luck(tmp_
     assert apart[ours.table.model == "rf"].between(1e-9, 0.1).all()
     assert "other random numbers" in note_with(ours.notes, "The engine is kernels")
     assert "scikit-learn's own" in note_with(theirs.notes, "The engine is libraries")
+
+
+@pytest.mark.parametrize(("rows", "are_shared"), [(4095, True), (4096, False)])
+def test_a_large_tables_splits_do_not_pass_for_the_other_engines(tmp_path, rows, are_shared):
+    ours, theirs = (umap_pipeline(tmp_path, it, rows) for it in ("kernels", "libraries"))
+    assert (ours.splitter.checksum == theirs.splitter.checksum) == are_shared
 
 
 def test_scores_depend_on_no_thread_count_and_no_neighbours(run):
@@ -94,7 +101,7 @@ def test_as_given_takes_the_libraries(cli, monkeypatch):
         ("kernels", ("rf", "ridge", "knn", "net"), {}, "threads"),
         ("kernels", ("rf", "gb"), {}, "processes"),
         ("kernels", ("rf",), {"layout": "new"}, "processes"),
-        ("kernels", ("rf",), {"rows": 4096}, "processes"),
+        ("kernels", ("rf",), {"rows": 4096}, "threads"),
         ("libraries", ("rf",), {}, "processes"),
     ],
 )
@@ -112,12 +119,12 @@ def test_a_long_narrow_table_gets_scikit_learns_forest_and_is_told(tmp_path):
 
 def test_both_kernels_stop_with_their_sweep():
     points = np.random.default_rng(0).normal(size=(50, 3))
-    options = {"neighbours": 15, "min_dist": 0.1, "metric": "euclidean", "classic": True}
-    assert layout.kernel_is_exact()
+    problem = Problem(points.astype(np.float32), 15, 0.1, "euclidean", classic=True)
+    layout.by_kernel(problem, [0])
     watch_for_stop(lambda: True)
     try:
         with pytest.raises(Stopped):
-            layout.embed(points.astype(np.float32), [0], **options, engine="kernels")
+            layout.by_kernel(problem, [0])
         with pytest.raises(Stopped):
             next(KernelForest().fit_predict(points, points[:, 0], [points], classes=0, seed=0))
     finally:

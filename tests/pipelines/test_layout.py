@@ -9,9 +9,12 @@ from pathlib import Path
 import cloudpickle
 import numpy as np
 import pytest
-from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_iris
+from scipy.spatial import KDTree
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_iris, load_wine
 
 from seedtui.pipelines.learning import layout, umap_library
+from seedtui.pipelines.learning.splitters.cluster import Cutting
+from seedtui.pipelines.learning.umap_library import Problem
 from seedtui_kernels.compiling import has_feature
 
 SEEDS = (0, 42, 2**32 - 1)
@@ -36,6 +39,9 @@ CASES = {
     "iris, with copies": (lambda: load_iris().data, {"min_dist": 0.0}),
     "cancer": (lambda: load_breast_cancer().data[:150], {"metric": "cosine", "min_dist": 1.0}),
     "digits": (lambda: load_digits().data[:150], {"metric": "manhattan", "neighbours": 4}),
+    "wine": (lambda: load_wine().data, {"neighbours": 40}),
+    "ties": (lambda: np.random.default_rng(0).integers(0, 3, (150, 4)), {}),
+    "two islands": (lambda: islands(2), {}),
     "three islands": (lambda: islands(3), {}),
     "seven islands": (lambda: islands(7), {"metric": "manhattan"}),
     "loners": (bits_with_loners, {"metric": "jaccard"}),
@@ -54,27 +60,12 @@ def directly(points, seed, neighbours, classic, **others):
         return mapper.fit_transform(points)
 
 
-def forbidden(*_, **__):
-    raise AssertionError("the other engine was used")
-
-
-@pytest.fixture
-def unchecked(monkeypatch, tmp_path):
-    """A machine on which the kernel has not been checked yet."""
-    monkeypatch.setattr(layout, "user_cache_path", lambda name: tmp_path / name)
-    layout.kernel_is_exact.cache_clear()
-    yield tmp_path / "seedtui"
-    layout.kernel_is_exact.cache_clear()
-
-
 @pytest.mark.parametrize("case", CASES)
-def test_the_kernel_gives_umap_learns_own_bits(case, monkeypatch):
+def test_the_kernel_gives_umap_learns_own_bits(case):
     make, changes = CASES[case]
     points = make().astype(np.float32)
-    assert layout.kernel_is_exact()
-    monkeypatch.setattr(layout, "_by_library", forbidden)
     with warnings.catch_warnings(action="error"):
-        ours = layout.embed(points, SEEDS, **options(**changes), engine="kernels")
+        ours = layout.by_kernel(Problem(points, **options(**changes)), SEEDS)
     theirs = [directly(points, seed, **options(**changes)) for seed in SEEDS]
     np.testing.assert_array_equal(ours, theirs)
 
@@ -85,47 +76,44 @@ def test_where_the_eigensolver_fails_too(monkeypatch):
     def fail(*_, **__):
         raise linalg.ArpackNoConvergence("no", [], [])
 
-    assert layout.kernel_is_exact()
     monkeypatch.setattr(linalg, "eigsh", fail)
     points = np.random.default_rng(99).normal(size=(50, 3)).astype(np.float32)
-    ours = layout.embed(points, SEEDS, **options(), engine="kernels")
+    ours = layout.by_kernel(Problem(points, **options()), SEEDS)
     np.testing.assert_array_equal(ours, [directly(points, seed, **options()) for seed in SEEDS])
 
 
-def test_the_check_is_made_once_for_each_version(unchecked, monkeypatch):
-    assert layout.kernel_is_exact()
-    layout.kernel_is_exact.cache_clear()
-    monkeypatch.setattr(layout, "_by_library", forbidden)
-    assert layout.kernel_is_exact()
-
-    layout.kernel_is_exact.cache_clear()
-    monkeypatch.setattr(layout, "version", lambda _: "99")
-    with pytest.raises(AssertionError, match="other engine"):
-        layout.kernel_is_exact()
-
-
-def test_the_check_needs_nowhere_to_write(unchecked):
-    unchecked.write_text("a file where its folder belongs")
-    assert layout.kernel_is_exact()
+def test_a_large_table_gets_umap_learns_bits_from_the_same_neighbours():
+    """Past 10,000 points there are also fewer epochs."""
+    points = np.random.default_rng(0).normal(size=(10_001, 6)).astype(np.float32)
+    problem = Problem(points, **options(neighbours=4))
+    nearest, apart = layout.exact_neighbours(problem)
+    true_apart, true_nearest = KDTree(points).query(points, 4)
+    np.testing.assert_array_equal(nearest, true_nearest)
+    np.testing.assert_allclose(apart, true_apart, rtol=1e-6)
+    theirs = directly(points, 42, **options(neighbours=4), precomputed_knn=(nearest, apart))
+    np.testing.assert_array_equal(layout.by_kernel(problem, [42])[0], theirs)
 
 
-def test_a_kernel_that_is_off_by_a_hair_gives_way_to_the_library(unchecked, monkeypatch):
-    exact = layout.lay_out
-    monkeypatch.setattr(layout, "lay_out", lambda *it, b, **rest: exact(*it, b=b + 1e-9, **rest))
-    points = islands(2).astype(np.float32)
-    (ours,) = layout.embed(points, [42], **options(), engine="kernels")
-    np.testing.assert_array_equal(ours, directly(points, 42, **options()))
-    assert not layout.kernel_is_exact()
-    assert not unchecked.exists()
+def test_the_kernel_needs_no_import_of_umap_learn(monkeypatch):
+    monkeypatch.delattr(umap_library, "borrowed")
+    for points, metric in (islands(4), "euclidean"), (islands(1) > 0, "jaccard"):
+        problem = Problem(points.astype(np.float32), **options(metric=metric))
+        assert layout.by_kernel(problem, [0]).shape == (1, len(points), 2)
 
 
 @pytest.mark.parametrize(
-    "change", [{"points": 4096}, {"points": 15}, {"classic": False}, {"engine": "libraries"}]
+    ("points", "change"),
+    [
+        (15, {}),
+        (4095, {"layout": "new"}),
+        (4095, {"engine": "libraries"}),
+        (4096, {"as_given": True}),
+        (4096, {"recipe": 2}),
+    ],
 )
-def test_what_the_kernel_does_not_cover_is_left_to_the_library(change):
-    covered = {"points": 4095, "neighbours": 15, "classic": True, "engine": "kernels"}
-    assert layout.seeds_per_call(**covered) > 1
-    assert layout.seeds_per_call(**covered | change) == 1
+def test_what_the_kernel_does_not_cover_is_left_to_the_library(points, change):
+    assert Cutting(engine="kernels").seeds_per_call(max(points, 16)) > 1
+    assert Cutting(**{"engine": "kernels"} | change).seeds_per_call(points) == 1
 
 
 ON_ANOTHER_PROCESSOR = """

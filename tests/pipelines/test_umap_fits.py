@@ -159,14 +159,14 @@ def test_copies_never_straddle_train_and_test(tmp_path):
 
 
 def test_a_split_of_59_and_1_is_a_failed_trial_with_its_sizes(tmp_path, monkeypatch):
-    embed = layout.embed
+    embed = layout.by_library
 
     def with_an_outlier(*arguments, **options):
         embedding = embed(*arguments, **options)
         embedding[:, 0] += 1000
         return embedding
 
-    monkeypatch.setattr(layout, "embed", with_an_outlier)
+    monkeypatch.setattr(layout, "by_library", with_an_outlier)
     trial = swept(measurements(60), tmp_path, replace(GRID, seeds=(0,))).table.iloc[0]
     assert (trial.status, trial.train_rows, trial.test_rows) == ("failed", 59, 1)
     assert "59 training rows and 1 test row" in trial.reason
@@ -246,7 +246,7 @@ def test_adding_a_model_computes_no_features_and_fits_no_umap(
         return sweep(pipeline, Grid((1,), (0, 1), models), tmp_path / "run")
 
     grow("knn")
-    monkeypatch.delattr(layout, "embed")
+    monkeypatch.delattr(layout, "by_library")
     monkeypatch.delattr(molecules, "compute")
     table = grow("ridge").table
     assert list(table.status) == ["finished"] * 4

@@ -14,7 +14,6 @@ from seedtui.data.notes import Note, remark
 from seedtui.errors import SeedtuiError, missing_extra
 from seedtui.pipelines.base import Context, in_batches
 from seedtui.pipelines.learning.columns import Positions, RowLabels, Texts
-from seedtui.pipelines.learning.features import Bits
 from seedtui.pipelines.learning.quiet import quietly
 from seedtui.pipelines.learning.splitters.space import distances
 
@@ -173,8 +172,7 @@ def butina_clusters(smiles: Texts, cutoff: float) -> Positions:
             f"Butina's clustering compares every pair, and {len(distinct):,} molecules are past "
             f"its limit of {MOST_TO_CLUSTER:,}. Use --split scaffold."
         )
-    bits: Bits = compute(distinct.tolist(), MORGAN)
-    points = bits.astype(np.float32)
+    points = compute(distinct.tolist(), MORGAN)
     # Only near or far matters, and a byte a pair is an eighth of the memory.
     blocks = in_batches(range(len(points)), 500)
     is_far = np.vstack([distances(points[it], points, "jaccard") > cutoff for it in blocks])

@@ -1,7 +1,6 @@
 """The supervised sweep as the runner sees it, whichever command began it."""
 
 import shlex
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -36,7 +35,6 @@ from seedtui.pipelines.learning.learners import (
     KernelForest,
     NetworkLearner,
 )
-from seedtui.pipelines.learning.molecules import DESCRIPTORS
 from seedtui.pipelines.learning.program import OutsideProgram, ProgramLearner
 from seedtui.pipelines.learning.quiet import on_one_core
 from seedtui.pipelines.learning.splitters.cluster import Cutting
@@ -178,8 +176,6 @@ class Supervised(ABC):
         dataset = self.dataset
         learners = {it: self._learner(context.grid.model(it)) for it in {k.model for k in missing}}
         files_of = {name: self._files(context.grid.model(name)) for name in learners}
-        if self._waits_for_descriptors(context):
-            _load_umap_meanwhile()
         reads_smiles = dataset.smiles is not None and self.program and not self.cutting
         is_all_outside = all(isinstance(each, ProgramLearner) for each in learners.values())
         features = {} if reads_smiles and is_all_outside else dataset.features(context)
@@ -242,6 +238,8 @@ class Supervised(ABC):
     def _notes_on_engine(self, grid: Grid) -> list[Note]:
         engine, has_forest = self.dataset.request.engine, FOREST in self._families(grid)
         facts = ["each layout is umap-learn's own"] if self.cutting else []
+        if self.cutting and self.cutting.departures(len(self.dataset.rows)):
+            facts = ["each layout is umap-learn's, from exact neighbours"]
         if has_forest and self._grows_own_forests:
             facts.append("rf is scikit-learn's algorithm, with other random numbers")
         elif has_forest:
@@ -250,12 +248,6 @@ class Supervised(ABC):
         return (
             [remark("engine", f"The engine is {engine}: {', and '.join(facts)}.")] if facts else []
         )
-
-    def _waits_for_descriptors(self, context: Context) -> bool:
-        """Whether this process is to run UMAP, once others have described the molecules."""
-        is_here = context.folder is not None and self.workers(context.grid) == "threads"
-        is_described = DESCRIPTORS in self.dataset.request.feature_sets
-        return bool(self.cutting and is_here and is_described) and not context.stored(DESCRIPTORS)
 
     def _families(self, grid: Grid) -> list[str]:
         """But for the estimators from Python, whatever they are called."""
@@ -296,11 +288,3 @@ class Supervised(ABC):
 def _run_on_one_core(*arguments: Any) -> JobResult:
     with on_one_core():
         return run_trials(*arguments)
-
-
-def _load_umap_meanwhile() -> None:
-    import joblib  # noqa: F401  # Both threads need it, and two must not import it at once.
-
-    from seedtui.pipelines.learning import umap_library
-
-    threading.Thread(target=umap_library.load).start()

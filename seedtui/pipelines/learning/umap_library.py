@@ -14,12 +14,14 @@ import numpy as np
 from numba.core import caching, dispatcher
 from numba.np.ufunc import ufuncbuilder
 
+from seedtui.pipelines.learning.columns import Positions
 from seedtui.pipelines.learning.quiet import on_one_core, quietly
-from seedtui.pipelines.learning.splitters.space import SET_METRICS, Points, distances
+from seedtui.pipelines.learning.splitters.space import Points
 
 BACKEND = "pynndescent"
 
-_EXACT_BELOW = 4096
+EXACT_BELOW = 4096
+"""From so many points, its neighbours are approximate, and depend on the seed."""
 
 # Its kernels are parallel, and numba may abort when two threads enter those at once.
 _one_at_a_time = threading.RLock()
@@ -41,11 +43,6 @@ class Problem:
         object.__setattr__(self, "digest", (len(self.points), digest))
 
 
-def has_one_graph(points: int, neighbours: int) -> bool:
-    """With few enough points, umap-learn finds exact neighbours, which no seed changes."""
-    return neighbours < points < _EXACT_BELOW
-
-
 @contextlib.contextmanager
 def borrowed() -> Iterator[ModuleType]:
     """The library, for this thread alone, and without its warnings."""
@@ -53,18 +50,8 @@ def borrowed() -> Iterator[ModuleType]:
         yield _imported()
 
 
-def load() -> None:
-    """Import it ahead of time. That takes seconds, and after an install a minute."""
-    with contextlib.suppress(Exception), borrowed():  # The job that needs it will say what failed.
-        pass
-
-
-def fit(problem: Problem, seed: int, *, graph_only: bool = False) -> Any:
-    """A fitted `UMAP`."""
+def embed(problem: Problem, seed: int, known_neighbours: tuple[Any, Any]) -> Any:
     with borrowed() as umap:
-        known = (None, None)
-        if has_one_graph(len(problem.points), problem.neighbours):
-            known = _exact_neighbours(problem)
         mapper = umap.UMAP(
             n_components=2,
             random_state=seed,
@@ -73,26 +60,26 @@ def fit(problem: Problem, seed: int, *, graph_only: bool = False) -> Any:
             metric=problem.metric,
             compatibility_layout=problem.classic,
             nearest_neighbor_backend=BACKEND,
-            precomputed_knn=known,
-            transform_mode="graph" if graph_only else "embedding",
+            precomputed_knn=known_neighbours,
             n_jobs=1,
         )
         # A copy, because a shared array may be read-only, and numba would compile again for that.
-        return mapper.fit(problem.points.copy())
+        return mapper.fit(problem.points.copy()).embedding_
 
 
-@functools.lru_cache(maxsize=2)
-def _exact_neighbours(problem: Problem) -> Any:
-    """Found as `UMAP.fit` finds them, ties included, so that the embedding is the same."""
-    points, measures = problem.points, _imported().distances
-    if problem.metric in SET_METRICS:  # The same ratios of whole numbers, fifty times sooner.
-        bits = (points != 0).astype(np.float32)
-        apart = distances(bits, bits, problem.metric).astype(np.float32)
-    else:
-        metric = measures.named_distances[problem.metric]
-        apart = measures.numba_aware_pairwise_distances(points.copy(), metric=metric)
-    nearest = np.argsort(apart, axis=1, kind="stable")[:, : problem.neighbours]
-    return nearest.astype(np.int32), np.take_along_axis(apart, nearest, axis=1)
+def distances(first: Points, second: Points, metric: str) -> Any:
+    with borrowed() as umap:
+        measure = umap.distances.named_distances[metric]
+        return umap.distances.numba_aware_pairwise_distances(first.copy(), measure, second.copy())
+
+
+def centres(problem: Problem, part_of_point: Positions, random: np.random.RandomState) -> Any:
+    """Where each part begins, of a graph that has five or more."""
+    with borrowed() as umap:
+        count, measure = part_of_point.max() + 1, umap.distances.named_distances[problem.metric]
+        return umap.spectral.component_layout(
+            problem.points, count, part_of_point, 2, random, measure
+        )
 
 
 @functools.cache

@@ -29,7 +29,7 @@ from seedtui.pipelines.learning.columns import Floats, Positions, first_rows, jo
 from seedtui.pipelines.learning.dataset import Dataset
 from seedtui.pipelines.learning.features import Bits
 from seedtui.pipelines.learning.quiet import on_one_core, quietly
-from seedtui.pipelines.learning.request import Engine, Request
+from seedtui.pipelines.learning.request import RECIPE, Engine, Request
 from seedtui.pipelines.learning.splitters.sides import Draw, Sides, by_place, facts_of, positives_of
 from seedtui.pipelines.learning.splitters.space import METRICS, Points, Space, is_standardised
 from seedtui.pipelines.learning.study import Batch, Place, Study
@@ -42,7 +42,7 @@ Layout = Literal["classic", "new"]
 
 SUBSET_SHARE = 0.8
 
-LAYING_OUT = "Laying out with UMAP (minutes after an install)"
+LAYING_OUT = "Laying out with UMAP (slower after an install)"
 _SPLITTING = "Splitting and scoring"
 _SCORING = "Scoring"
 
@@ -59,6 +59,7 @@ class Cutting:
     layout: Layout = "classic"
     as_given: bool = False
     engine: Engine = "libraries"
+    recipe: int = RECIPE
 
     def __post_init__(self) -> None:
         rules = {
@@ -86,26 +87,33 @@ class Cutting:
             )
 
     def seeds_per_call(self, points: int) -> int:
-        """How many seeds `embed` does in the time of one."""
-        from seedtui.pipelines.learning import layout
+        """How many seeds `embed` does in the time of one. More than one means the kernel."""
+        from seedtui.pipelines.learning.umap_library import EXACT_BELOW
+        from seedtui_kernels.layout import LANES
 
-        return layout.seeds_per_call(
-            points, neighbours=self.neighbours, classic=self.layout == "classic", engine=self.engine
+        is_exact = points < EXACT_BELOW or (self.recipe > 2 and not self.as_given)
+        is_covered = self.layout == "classic" and self.neighbours < points and is_exact
+        return LANES if self.engine == "kernels" and is_covered else 1
+
+    def departures(self, points: int) -> list[str]:
+        """What makes a seed's layout differ from the one that umap-learn gives by itself."""
+        from seedtui.pipelines.learning.umap_library import EXACT_BELOW
+
+        return (
+            ["exact neighbours"]
+            if points >= EXACT_BELOW and self.seeds_per_call(points) > 1
+            else []
         )
 
     def embed(self, space: Space, seeds: Sequence[int]) -> Points:
         """For each seed, each point's place in the embedding."""
-        from seedtui.pipelines.learning import layout
+        from seedtui.pipelines.learning.layout import by_kernel, by_library
+        from seedtui.pipelines.learning.umap_library import Problem
 
-        return layout.embed(
-            space.points,
-            seeds,
-            neighbours=self.neighbours,
-            min_dist=self.min_dist,
-            metric=self.metric,
-            classic=self.layout == "classic",
-            engine=self.engine,
-        )
+        is_classic = self.layout == "classic"
+        problem = Problem(space.points, self.neighbours, self.min_dist, self.metric, is_classic)
+        engine = by_kernel if self.seeds_per_call(len(space.points)) > 1 else by_library
+        return engine(problem, seeds)
 
     def cut(self, space: Space, leaders: Positions, seeds: Sequence[int]) -> list[Arrays]:
         """For each seed, each row's place and side. It takes the side of its point in `leaders`."""
@@ -189,7 +197,8 @@ class ClusterSplitter:
         request = self.dataset.request
         reading = {"salts": bool(request.smiles) and request.recipe > 1}
         settings = {**asdict(request), **self.settings, **reading}
-        return splits_checksum(settings, OF_UMAP, [self.table_checksum, *self.dataset.departures()])
+        departures = [*self.dataset.departures(), *self.cutting.departures(len(self.dataset.rows))]
+        return splits_checksum(settings, OF_UMAP, [self.table_checksum, *departures])
 
     @property
     def sides(self) -> Mapping[str, tuple[int | None, bool]]:

@@ -148,6 +148,7 @@ class FoldSplitter:
             digest.update(np.asarray(array, "<f8").tobytes())
         if self._kind == "umap":
             digest.update(dataset.describe_features().encode())
+            digest.update("".join(self.cutting.departures(len(dataset.rows))).encode())
         return digest.hexdigest()[:16]
 
     @property
@@ -211,8 +212,9 @@ class FoldSplitter:
 
     @property
     def cutting(self) -> Cutting:
-        metric = usual_metric(self._dataset.request)
-        return Cutting(clusters=self._count, metric=metric, engine=self._dataset.request.engine)
+        request = self._dataset.request
+        metric = usual_metric(request)
+        return Cutting(self._count, metric=metric, engine=request.engine, recipe=request.recipe)
 
     def _dealt(self, seed: int) -> Positions:
         """Each row's fold, from 0. Whole units are dealt, evenly by the rarest class in each."""

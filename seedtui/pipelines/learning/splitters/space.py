@@ -44,10 +44,8 @@ class Space:
 
 def nearest(asked: NDArray[Any], known: NDArray[Any], metric: str) -> Floats:
     """Each asked point's distance to the nearest known one."""
-    asked, known = (
-        (points != 0).astype(np.float32) if metric in SET_METRICS else points.astype(np.float64)
-        for points in (asked, known)
-    )
+    if metric not in SET_METRICS:
+        asked, known = asked.astype(np.float64), known.astype(np.float64)
     blocks = np.array_split(asked, 1 + len(asked) * len(known) // _PAIRS_AT_ONCE)
     return np.concatenate([distances(block, known, metric).min(axis=1) for block in blocks])
 
@@ -68,11 +66,10 @@ def is_standardised(values: Floats, metric: str) -> bool:
 
 
 def distances(first: NDArray[Any], second: NDArray[Any], metric: str) -> Floats:
-    if metric in SET_METRICS:  # As one product, which is far faster than pair by pair.
-        shared = (first @ second.T).astype(np.float64)
-        total = np.add.outer(first.sum(axis=1), second.sum(axis=1))
-        whole = total - shared if metric == "jaccard" else total
-        return np.asarray((total - 2 * shared) / np.maximum(whole, 1))
+    if metric in SET_METRICS:
+        from seedtui_kernels.neighbours import set_distances
+
+        return set_distances(first, second, dice=metric == "dice")
     from sklearn.metrics import pairwise_distances
 
     apart = pairwise_distances(first, second, metric=metric)
