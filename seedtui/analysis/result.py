@@ -149,11 +149,12 @@ class Analysis:
 
     @cached_property
     def across_settings(self) -> list[AcrossSettings]:
-        """Empty unless the models, or the tasks of the bench, are the settings of a sweep."""
+        """Empty unless the models, or the tasks of the bench, are settings tested under shift."""
         models, design = self.scores.model_of.values(), self.scores.design
         is_swept = any(it.settings or (design.scored_rows and not it.name) for it in models)
         applies = is_swept and len(self.models) > 1 and (design.scored_rows or not self.one_draw)
-        return by_setting(self.findings) if applies else []
+        found = by_setting(self.findings) if applies and not design.splitter else []
+        return found if any(it.kind == "spread_ratio" for it in found) else []
 
     @property
     def chance(self) -> Chance | None:

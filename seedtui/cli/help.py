@@ -7,10 +7,11 @@ import click
 
 # Under each heading, its options. One that is under none is common.
 OPENING_RESULTS = {
-    "Judging": "--subgroup --threshold --margin --interval --pairing --test-share --pinned",
+    "Judging": "--margin --interval --pairing --test-share --pinned",
     "For a paper": "--digits --percent --rename",
     "What the columns are": "--seed-col --draw-col --model-col --task-col --step-col --each-path "
     "--ignore",
+    "Test items": "--subgroup --threshold --item-col --cluster-col --truth-col --prediction-col",
     "What the scores mean": "--held-out --shifted --lower-is-better --higher-is-better --normalise",
     "Which score counts": "--at --best --last --select --keep --short-trials",
     "Files and printed tables": "--sheet --decimal --encoding --n --plus-minus",

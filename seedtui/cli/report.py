@@ -30,10 +30,9 @@ if TYPE_CHECKING:
     "--show",
     metavar="SECTION",
     multiple=True,
-    help="Add a section: tasks, curves, settings, findings, ranges, items, ratios, pinned, models, "
-    "splits, summaries, effects, ranking, best, influence, noise, needed, disagreement, ensembles, "
-    "subgroups, notes, "
-    "or all. Repeatable.",
+    help="Add a section: tasks, curves, settings, findings, ranges, items, subgroups, ratios, "
+    "pinned, models, splits, summaries, effects, ranking, best, influence, noise, needed, "
+    "disagreement, ensembles, notes, or all. Repeatable.",
 )
 @click.option("--full", is_flag=True, help="Every finding, range, comparison and note, uncut.")
 @click.option("--table", is_flag=True, help="Only the table for a paper or a pull request.")

@@ -8,15 +8,20 @@ import click
 from seedtui.cli.run.common import F
 
 
+class _Listed(click.ParamType):  # type: ignore[type-arg]
+    """Takes `4,12,48`, and gives a tuple of distinct values of one `kind`."""
+
+    def __init__(self, kind: Any) -> None:
+        self.name, self.choices, self._kind = kind.name, getattr(kind, "choices", ()), kind
+
+    def convert(self, value: Any, *where: Any, **named: Any) -> tuple[Any, ...]:
+        parts = map(str.strip, str(value).split(","))
+        return tuple(dict.fromkeys(self._kind.convert(it, *where, **named) for it in parts))
+
+
 def list_option(name: str, kind: Any, metavar: str, default: object, help: str) -> Callable[[F], F]:
-    """An option that takes `4,12,48`, and gives the command a tuple of values of this `kind`."""
-
-    def parse(context: click.Context, option: click.Parameter, text: str) -> tuple[Any, ...]:
-        values = (kind.convert(part.strip(), option, context) for part in text.split(","))
-        return tuple(dict.fromkeys(values))
-
     shown: dict[str, Any] = {"metavar": f"{metavar}[,...]", "show_default": True, "help": help}
-    return click.option(name, default=str(default), callback=parse, **shown)
+    return click.option(name, type=_Listed(kind), default=default, **shown)
 
 
 def network_options(*, learning_rate: float) -> Callable[[F], F]:

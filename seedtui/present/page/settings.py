@@ -15,6 +15,10 @@ from seedtui.wording import counted
 
 _MOST_SETTINGS = 12
 _HEADINGS = {"spread_ratio": "wider", "correlation": "r", "selection": "picking"}
+_KEY = (
+    "Signs and verdicts; ? is not settled. gap: held out − shifted. wider: the shifted spread. "
+    "r, reliance: correlations with shifted. picking: the gain from the best held-out seed."
+)
 _VERDICTS = {"holds": "holds", "on_average": "on avg.", "reverses": "reverses"}
 
 
@@ -40,7 +44,7 @@ def findings_by_setting(view: View) -> Iterator[Block]:
             [*(parts.get(name, "") for name in names), *(own.get(model, "") for own in cells)]
             for model, parts in shown.items()
         ],
-        "Each finding's sign and verdict; ? is not settled. --full has them in words.",
+        _KEY,
     )
     yield from view.rest(len(models), len(shown), "setting")
     for it in (it for it in found if it.sign_changes):
