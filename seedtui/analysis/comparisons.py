@@ -1,10 +1,10 @@
 """Is one model really better than another?"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from seedtui.analysis.groups import Floats, Groups, Sample
 from seedtui.analysis.judging import Judge
 from seedtui.analysis.kinds import KINDS
 from seedtui.analysis.layout import Layout, better_end
-from seedtui.analysis.matched import Matched, match_models
+from seedtui.analysis.matched import Matched, match_models, trial_keys
 from seedtui.analysis.multiplicity import MOST_FOR_ALL_PAIRS, MOST_RIVALS, among_models
 from seedtui.analysis.options import Options
 from seedtui.analysis.records import Ranking
@@ -23,6 +23,10 @@ from seedtui.wording import named
 
 MOST_FOR_BASELINE = 100
 _METRICS_WITH_A_BEST = 3
+_SCORES_AT_ONCE = 100_000
+
+Pairs = dict[tuple[str, str], list[str]]
+"""Pairs of models, and the metrics to compare each on."""
 
 
 def compare_models(
@@ -37,25 +41,42 @@ def compare_models(
     place = {model: index for index, model in enumerate(ranked)}
     ranking_of = {(it.task, it.metric): it for it in rankings}
     margins = dict.fromkeys(in_leading_unit(layout), options.margin)
-    findings: dict[str, list[Finding]] = {name: [] for name in metrics}
+    pairs_of: dict[str, Pairs] = {}
     for task, entrants in layout.tasks.items() if metrics else ():
         models = sorted(entrants, key=place.__getitem__)
-        own = {name: ranking_of[task, name] for name in metrics if (task, name) in ranking_of}
         if has_baseline:
             baseline = [m for m in models if layout.model_of[m].name == options.baseline]
             rivals = [(m, other) for other in baseline for m in models if m != other]
-            pairs = dict.fromkeys(rivals[:MOST_FOR_BASELINE], metrics)
+            pairs_of[task] = dict.fromkeys(rivals[:MOST_FOR_BASELINE], metrics)
         else:
-            pairs = _pairs(layout, models, [*own.values()][:_METRICS_WITH_A_BEST])
-        contests = defaultdict(list)
-        for pair, names in pairs.items():
-            judge = PairJudge(layout, pair, names, has_baseline)
-            for column, name in enumerate(names):
-                contests[name].append(judge.finding(column, decimals, margins.get(name)))
-        for name, contest in contests.items():
-            count, leader = (len(own[name].places), own[name].leader) if name in own else (0, None)
+            own = [ranking_of[task, name] for name in metrics if (task, name) in ranking_of]
+            pairs_of[task] = _pairs(layout, models, own[:_METRICS_WITH_A_BEST])
+
+    found = {}
+    for judge in _judges(layout, pairs_of.values(), has_baseline):
+        for column, subject in enumerate(judge.subjects):
+            name = subject.metrics[0].name
+            found[subject.models, name] = judge.finding(column, decimals, margins.get(name))
+    findings: dict[str, list[Finding]] = {name: [] for name in metrics}
+    for task, pairs in pairs_of.items():
+        for name in dict.fromkeys(chain.from_iterable(pairs.values())):
+            contest = [found[pair, name] for pair in pairs if (pair, name) in found]
+            ranking = ranking_of.get((task, name))
+            count, leader = (len(ranking.places), ranking.leader) if ranking else (0, None)
             findings[name] += among_models(contest, count, leader, has_baseline=has_baseline)
     return [finding for own_findings in findings.values() for finding in own_findings]
+
+
+def _judges(layout: Layout, of_tasks: Iterable[Pairs], has_baseline: bool) -> Iterator["PairJudge"]:
+    """Pairs with the same draws and seeds share a judge, whose cost is mostly in starting."""
+    alike = defaultdict(list)
+    for pair, metrics in chain.from_iterable(pairs.items() for pairs in of_tasks):
+        first, second = trial_keys(layout, pair)
+        at_once = 1 + _SCORES_AT_ONCE // (len(metrics) * (len(first) + len(second)))
+        alike[tuple(metrics), at_once, first.tobytes(), second.tobytes()].append(pair)
+    for (names, at_once, *_), pairs in alike.items():
+        for start in range(0, len(pairs), at_once):
+            yield PairJudge(layout, pairs[start : start + at_once], names, has_baseline)
 
 
 def compare_steadiness(
@@ -82,7 +103,7 @@ def steadiness_of(
     layout: Layout, models: Sequence[str], metrics: Sequence[str], decimals: Mapping[str, int]
 ) -> list[Finding]:
     subjects = [replace(it, better=1) for it in _subjects(layout, models, metrics, True)]
-    judge = Judge(KINDS["steadiness"], match_models(layout, models, metrics), subjects, layout)
+    judge = Judge(KINDS["steadiness"], match_models(layout, [models], metrics), subjects, layout)
     return [judge.finding(column, decimals) for column in range(len(metrics))]
 
 
@@ -106,10 +127,8 @@ def in_leading_unit(layout: Layout) -> list[str]:
     return [name for name in layout.compared_on if name in alike]
 
 
-def _pairs(
-    layout: Layout, models: Sequence[str], rankings: Sequence[Ranking]
-) -> dict[tuple[str, str], list[str]]:
-    """The pairs to compare, each in order of name, and the metrics to compare each on."""
+def _pairs(layout: Layout, models: Sequence[str], rankings: Sequence[Ranking]) -> Pairs:
+    """The pairs to compare, each in order of name."""
 
     def by_name(first: str, second: str) -> tuple[str, str]:
         is_in_order = layout.model_index[first] < layout.model_index[second]
@@ -117,7 +136,7 @@ def _pairs(
 
     if len(models) <= MOST_FOR_ALL_PAIRS:
         return {by_name(*pair): layout.compared_on for pair in combinations(models, 2)}
-    pairs: dict[tuple[str, str], list[str]] = {}
+    pairs: Pairs = {}
     for ranking in rankings:
         best = ranking.leader or ranking.places[0].model
         rivals = [place.model for place in ranking.places if place.model != best]
@@ -129,13 +148,18 @@ def _pairs(
 
 
 class PairJudge(Judge):
-    """Of two models on one task, with a column for each metric."""
+    """Of pairs of models with equal `trial_keys`, with a column for each metric of each."""
 
     def __init__(
-        self, layout: Layout, models: Sequence[str], metrics: Sequence[str], has_baseline: bool
+        self,
+        layout: Layout,
+        pairs: Sequence[Sequence[str]],
+        metrics: Sequence[str],
+        has_baseline: bool,
     ) -> None:
-        subjects = _subjects(layout, models, metrics, has_baseline)
-        matched = match_models(layout, models, metrics)
+        self._pairs, self._metrics = pairs, metrics
+        subjects = [it for pair in pairs for it in _subjects(layout, pair, metrics, has_baseline)]
+        matched = match_models(layout, pairs, metrics)
         super().__init__(KINDS["difference"], matched, subjects, layout)
 
     def finding(
@@ -163,8 +187,7 @@ class PairJudge(Judge):
     def _at_one_setting(self) -> Judge | None:
         if (layout := self._layout.at_one_setting) is None:
             return None
-        metrics = [subject.metrics[0].name for subject in self.subjects]
-        matched = match_models(layout, self.subjects[0].models, metrics)
+        matched = match_models(layout, self._pairs, self._metrics)
         return Judge(KINDS["difference"], matched, self.subjects, layout)
 
     @cached_property

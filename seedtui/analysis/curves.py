@@ -143,7 +143,7 @@ def _lasting(analysis: Analysis, layout: Layout, finding: Finding) -> Iterator[L
 
 def _on_one_task(analysis: Analysis, layout: Layout, finding: Finding) -> Callable[[Floats], Flags]:
     """Given all trials' values at some steps, where the interval lies on the finding's side."""
-    matched = match_models(layout, finding.models, finding.metrics)
+    matched = match_models(layout, [finding.models], finding.metrics)
 
     def is_clear(values: Floats) -> Flags:
         sides = [values[:, layout.rows(model)] for model in finding.models]

@@ -98,18 +98,28 @@ def match_metrics(layout: Layout, model: str, metrics: Sequence[tuple[str, str]]
     return _matched(layout, both, alone, layout.better[firsts], *codes, places)
 
 
-def match_models(layout: Layout, models: Sequence[str], metrics: Sequence[str]) -> Matched:
-    """Two models' scores. A draw in which they share too few seeds keeps them all, unpaired."""
-    columns, seeds = layout.columns(metrics), len(layout.seed_ids)
+def trial_keys(layout: Layout, models: Sequence[str]) -> list[Integers]:
+    """For each of two models, a number for each trial, which is equal for trials that meet."""
+    seeds = len(layout.seed_ids)
     rows = [layout.rows(model) for model in models]
     keys = [layout.draw_codes[own] * 2 * seeds + layout.seed_codes[own] for own in rows]
     if not layout.may_pair(*models):
         keys[1] = keys[1] + seeds  # Ids that mean nothing to each other never meet.
+    return keys
+
+
+def match_models(layout: Layout, pairs: Sequence[Sequence[str]], metrics: Sequence[str]) -> Matched:
+    """A column for each metric of each pair of models. The pairs must have equal `trial_keys`.
+
+    A draw in which two models share too few seeds keeps them all, unpaired.
+    """
+    columns, seeds = layout.columns(metrics), len(layout.seed_ids)
+    keys = trial_keys(layout, pairs[0])
     either = keys[0] if np.array_equal(keys[0], keys[1]) else np.union1d(*keys)
     places = [np.searchsorted(either, own) for own in keys]
-    both = np.full((2, len(columns), len(either)), np.nan)
-    for values, own, own_places in zip(both, rows, places, strict=True):
-        values[:, own_places] = layout.values[columns, own]
+    both = np.full((2, len(pairs) * len(columns), len(either)), np.nan)
+    for values, side, own_places in zip(both, zip(*pairs, strict=True), places, strict=True):
+        values[:, own_places] = np.vstack([layout.values[columns, layout.rows(it)] for it in side])
 
     draw_codes, seed_codes = np.divmod(either, 2 * seeds)
     draws, present = Groups.of(draw_codes), ~np.isnan(both)
@@ -119,7 +129,8 @@ def match_models(layout: Layout, models: Sequence[str], metrics: Sequence[str]) 
     if layout.design.pairing != "paired":
         paired &= shared >= _KEPT_BY_PAIRING * sizes.max(axis=0)
     alone = (present[0] != present[1]) & draws.each(paired)
-    return _matched(layout, both, alone, layout.better[columns], draw_codes, seed_codes, places)
+    better = layout.better[columns * len(pairs)]
+    return _matched(layout, both, alone, better, draw_codes, seed_codes, places)
 
 
 def _matched(

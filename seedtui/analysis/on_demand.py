@@ -33,7 +33,7 @@ def seed_differences(analysis: Analysis, finding: Finding) -> pd.DataFrame:
     """The pairs behind a gap or a difference: draw, seed, first, second and difference."""
     layout = Layout(analysis.trials, analysis.scores)
     if finding.comparison:
-        matched = match_models(layout, finding.models, finding.metrics)
+        matched = match_models(layout, [finding.models], finding.metrics)
     else:
         (model,) = finding.models or (NO_ID,)
         matched = match_metrics(layout, model, [(finding.metrics[0], finding.metrics[1])])

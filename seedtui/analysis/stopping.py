@@ -104,7 +104,7 @@ def kept_to_plan(
         if len(layout.models) < 2:  # A what-if has left none of the look's seeds.
             look = None
         else:
-            judge = PairJudge(layout, finding.models, finding.metrics, has_baseline=True)
+            judge = PairJudge(layout, [finding.models], finding.metrics, has_baseline=True)
             finding = judge.finding(0, decimals, finding.margin)
         evidence = _at_look(finding.evidence, look)
         return replace(finding, evidence=evidence, look=look, holm_p=evidence.deciding_p)

@@ -59,6 +59,7 @@ def seedtui(context: click.Context, ascii_only: bool) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports and findings make many objects, and little garbage.
     guard_standard_streams()
     try:
         with _ctrl_c_as_itself():
