@@ -5,11 +5,14 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
+from random import Random
 
 from benchmarks.timing import best_seconds, print_machine, print_ratio
 
 SEEDTUI = str(Path(sys.executable).with_name("seedtui"))
+SMALL = Path(__file__).parents[1] / "examples/results.csv"
 RUN = [SEEDTUI, "run", "thornbury", "--plain"]
 
 
@@ -45,6 +48,25 @@ def start_up(scratch):
     print_ratio("--help, over importing click", seconds["help"] / seconds["click"])
 
 
+def reports(scratch):
+    """Of a small file, and of 5 models × 1,000 tasks × 5 seeds."""
+    random = Random(0)
+    rows = (
+        f"m{model},t{task},{seed},{0.5 + task / 2500 + random.gauss(0.005 * model, 0.01):.5f}\n"
+        for model, task, seed in product(range(5), range(1000), range(5))
+    )
+    Path(scratch, "tasks.csv").write_text("model,task,seed,accuracy\n" + "".join(rows))
+    run = partial(peak_memory_of, folder=scratch)
+    ways = {
+        "small": lambda: run([SEEDTUI, "report", SMALL]),
+        "pandas": lambda: run([sys.executable, "-c", "import pandas"]),
+    }
+    seconds = best_seconds(ways, repeats=10)
+    seconds |= best_seconds({"tasks": lambda: run([SEEDTUI, "report", "tasks.csv"])}, repeats=2)
+    print(f"\nreport takes {seconds['small']:.2f} s, and {seconds['tasks']:.1f} s on 1,000 tasks")
+    print_ratio("a small file, over importing pandas", seconds["small"] / seconds["pandas"])
+
+
 def growth(scratch):
     """From 10,000 models to 100,000, or from 40,000 patients in each set to 400,000."""
     sizes = {
@@ -77,4 +99,5 @@ if __name__ == "__main__":
     print_machine()
     with tempfile.TemporaryDirectory() as scratch:
         start_up(scratch)
+        reports(scratch)
         growth(scratch)

@@ -1,17 +1,16 @@
 """The loop over seeds that a careful user would write: the peer of `seedtui run umap`.
 
-Whatever no seed changes is outside the loop.
+Whatever no seed changes is outside the loop. It prints its CPU seconds so far after each seed.
 """
 
 import sys
+import time
 import warnings
 
 import numpy as np
 import pandas as pd
 from rdkit import Chem, rdBase
 from rdkit.Chem import Descriptors, rdFingerprintGenerator
-
-PINNED = 42
 
 
 def read_molecules(path: str, smiles: str, target: str, representation: str):
@@ -28,11 +27,10 @@ def read_molecules(path: str, smiles: str, target: str, representation: str):
     return features, table[target][molecules.index].to_numpy()
 
 
-def sweep(path: str, smiles: str, column: str, representation: str, model: str, seeds: str) -> None:
+def sweep(path: str, smiles: str, column: str, representation: str, seeds: str) -> None:
     import umap
     from sklearn.cluster import KMeans
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-    from sklearn.linear_model import Ridge
     from sklearn.metrics import pairwise_distances, roc_auc_score
     from sklearn.preprocessing import StandardScaler
 
@@ -43,7 +41,8 @@ def sweep(path: str, smiles: str, column: str, representation: str, model: str, 
     else:
         features = seen = StandardScaler().fit_transform(features)
         metric = "euclidean"
-    for seed in sorted({*range(int(seeds)), PINNED}):
+    scores = []
+    for seed in range(int(seeds)):
         mapper = umap.UMAP(metric=metric, random_state=seed, compatibility_layout=True)
         embedding = mapper.fit_transform(seen)
         labels = KMeans(n_clusters=2, random_state=seed, n_init=10).fit_predict(embedding)
@@ -52,11 +51,12 @@ def sweep(path: str, smiles: str, column: str, representation: str, model: str, 
             train = features[~test], target[~test]
             if len(set(target)) == 2:
                 fitted = RandomForestClassifier(random_state=seed).fit(*train)
-                print(seed, roc_auc_score(target[test], fitted.predict_proba(features[test])[:, 1]))
+                risks = fitted.predict_proba(features[test])[:, 1]
+                scores.append(roc_auc_score(target[test], risks))
             else:
-                learner = RandomForestRegressor(random_state=seed) if model == "rf" else Ridge()
-                predicted = learner.fit(*train).predict(features[test])
-                print(seed, np.corrcoef(predicted, target[test])[0, 1])
+                fitted = RandomForestRegressor(random_state=seed).fit(*train)
+                scores.append(np.corrcoef(fitted.predict(features[test]), target[test])[0, 1])
+        print(time.process_time(), seed, *scores[-2:], flush=True)
 
 
 if __name__ == "__main__":
