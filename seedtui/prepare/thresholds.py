@@ -77,7 +77,8 @@ def _of_run(
     }
     risks = {it: source.arrays.of_trials(stored.values_array(it), trials) for it in sides.values()}
     yield from ((name, unknown) for name, side in sides.items() if risks[side] is None)
-    for name in scores.roles.reliance:
+    flips = (it for it in scores.roles.metrics if it.name.startswith("reliance"))
+    for name in (it.name for it in flips if not it.label.endswith("(probability)")):
         both = risks.get(stored.SIDES[0]), source.arrays.of_trials(stored.moved_array(name), trials)
         given = [expanded(it, threshold) > threshold for it in both if it is not None]
         yield name, np.mean(given[0] != given[1], axis=1) if len(given) == 2 else unknown

@@ -130,9 +130,12 @@ def subgroup_sentence(view: View, found: Sequence[Subgroup]) -> str:
         if it.disagreement_verdict == "higher":
             claims.setdefault("seeds disagree more", {})[name] = None
     parts = [f"{claim} for {listed(names, 3)}" for claim, names in claims.items()]
+    text = "These items cannot show that any group fares worse than the rest."
     if parts:
-        return f"Against the other items, {'; '.join(parts)}."
-    return "These items cannot show that any group fares worse than the rest."
+        text = f"Against the other items, {'; '.join(parts)}."
+    elif all(it.verdict == "untested" for it in found):
+        text = "No group has enough items, and others beside it, for a verdict on its score."
+    return f"{view.label_of(found[0].model)}: {text}" if len(view.models) > 1 else text
 
 
 def subgroup_lines(view: View, found: Sequence[Subgroup]) -> Iterator[str]:

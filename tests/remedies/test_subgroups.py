@@ -129,6 +129,14 @@ def test_a_threshold_gives_what_training_with_it_would(cli, run, monkeypatch):
     assert [it["mean"] for it in first] == pytest.approx([it["mean"] for it in second], abs=0.004)
 
 
+def test_a_rare_run_moves_its_flips_and_keeps_its_reliance_in_probability(cli, run):
+    rare = [{"outcome": "days", "days,age": "outcome"}.get(it, it) for it in RUN[:-1]]
+    assert cli(*rare, "rare", "--positive", ">7").status == 0
+    own, moved = (seedtui.load("rare", threshold=it).table for it in (None, 0.9))
+    assert moved.reliance_ward_probability.equals(own.reliance_ward_probability)
+    assert moved.reliance_ward.max() < own.reliance_ward.min()
+
+
 def test_a_rare_class_is_decided_at_its_prevalence_unless_told(cli):
     (table := predictions(0.1)).to_csv("risks.csv", index=False)
     for asked, used in (None, round(table.y_true.mean(), 3)), (0.7, 0.7):
