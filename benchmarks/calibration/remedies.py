@@ -1,11 +1,13 @@
-"""Subgroups that do not differ, and Thornbury's forecast ensembles against real ones."""
+"""Equally steady models, subgroups that do not differ, and forecast ensembles against real ones."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.calibration.studies import print_table
+from benchmarks.calibration.designs import lucky_seeds
+from benchmarks.calibration.studies import as_models, batches, print_table
+from seedtui.analysis import analyse
 from seedtui.analysis.ensembles import ensembles_of
 from seedtui.analysis.subgroups import subgroups_of
 from seedtui.data.arrays import draw_bundle, labels_array, values_array
@@ -39,6 +41,28 @@ def subgroup_rate(sizes, measure="accuracy", *, studies, visits=1, seed_luck=0.0
     return count / studies
 
 
+def steadiness_rate(seeds, luck, *, studies, ratio=1):
+    """How often it is settled over 5 draws, where a seed's scores correlate `luck` between them."""
+
+    def make(rng, count):
+        values = lucky_seeds(rng, (2, count, 5, 20), luck)
+        values[1] /= ratio
+        values[1, ..., seeds:] = np.nan
+        return values
+
+    found = (it for own in batches(make, studies) for it in analyse(as_models(own)).findings)
+    return np.mean([it.alone().is_settled for it in found if it.kind == "steadiness"])
+
+
+def print_steadiness(studies):
+    cases = {"20 seeds each": (20, 0), "Correlated 0.6": (20, 0.6), "20 against 5": (5, 0)}
+    rows = {
+        name: [steadiness_rate(*it, studies=studies), steadiness_rate(*it, studies=300, ratio=2)]
+        for name, it in cases.items()
+    }
+    print_table("Steadiness", ["Design", "False", "Power"], rows)
+
+
 def shifted_patients(draw, seeds):
     keys = [TrialKey("", draw, seed) for seed in range(1, seeds + 1)]
     result = Thornbury().run_trials(keys, keeps_risks=True)
@@ -65,6 +89,7 @@ def forecasts(draws=5, studies=20, fresh=600):
 
 
 def main(studies):
+    print_steadiness(2 * studies)
     designs = {
         "2 groups of 100": {"sizes": [100, 100]},
         "10 groups of 20": {"sizes": [20] * 10},
