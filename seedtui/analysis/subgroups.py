@@ -60,7 +60,8 @@ def subgroups_of(
     model: str, metric: str, draws: Sequence[Items], groups: dict[str, "pd.Categorical[str]"]
 ) -> list[Subgroup]:
     """`groups` has, for each column, the group of every draw's items in turn."""
-    pool, found, test_of = _Pool(draws), [], list[int]()
+    pool, test_of = _Pool(draws), list[int]()
+    found: list[tuple[tuple[str, str, int], tuple[_Gap, _Gap]]] = []
     for column, labels in groups.items():
         codes, first = np.unique(labels.codes), len(found)
         for code in codes:

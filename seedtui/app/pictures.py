@@ -114,8 +114,10 @@ def _profiles(scene: Scene, _: Lookup[Any]) -> Pictured:
 def _ensembles(scene: Scene, lookup: Lookup[Any]) -> Pictured:
     asked, title = (scene.model, scene.metric), f"SD of {scene.words(scene.metric)} by ensemble"
     found = lookup.get(scene, ("ensembles", *asked), partial(forecast, scene.analysis, *asked))
-    if not (isinstance(found, list) and found):
-        return Pictured(title, prose((NO_ENSEMBLES, FAINT)) if found == [] else waiting(found))
+    if not isinstance(found, list):
+        return Pictured(title, waiting(found))
+    if not found:
+        return Pictured(title, prose((NO_ENSEMBLES, FAINT)))
     charts = ensemble_charts(scene.snapshot.view, found)
     return Pictured(title, partial(planes.traces, charts[0], None), charts)
 
