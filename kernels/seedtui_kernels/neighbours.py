@@ -22,7 +22,8 @@ _NARROWEST = 1e-3
 
 def euclidean_distances(first: Singles, second: Singles) -> Singles:
     out = _room_for(first, second, np.float32)
-    _euclidean(*(np.require(it, np.float32, "CW") for it in (first, second)), out)
+    first, second = (np.require(it, np.float32, ["C", "W"]) for it in (first, second))
+    _euclidean(first, second, out)
     return out
 
 
