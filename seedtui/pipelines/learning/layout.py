@@ -17,7 +17,7 @@ from scipy.sparse import csgraph, linalg
 
 from seedtui.pipelines.base import in_batches, raise_if_stopped
 from seedtui.pipelines.learning import umap_library
-from seedtui.pipelines.learning.columns import Floats, Mask, Positions
+from seedtui.pipelines.learning.columns import Floats, Mask
 from seedtui.pipelines.learning.quiet import on_one_core, quietly
 from seedtui.pipelines.learning.splitters.space import SET_METRICS, Points, distances
 from seedtui.pipelines.learning.umap_library import EXACT_BELOW, Problem
@@ -95,7 +95,7 @@ def exact_neighbours(problem: Problem, *, by_library: bool = False) -> tuple[Any
 class _Shared:
     graph: Graph
     is_alone: Mask
-    part_of_point: Positions
+    part_of_point: NDArray[np.int32]
     spectra: list[Floats | None]
     """The shape of each connected part. None if it is too small, or the solver fails."""
 

@@ -14,7 +14,6 @@ import numpy as np
 from numba.core import caching, dispatcher
 from numba.np.ufunc import ufuncbuilder
 
-from seedtui.pipelines.learning.columns import Positions
 from seedtui.pipelines.learning.quiet import on_one_core, quietly
 from seedtui.pipelines.learning.splitters.space import Points
 
@@ -73,7 +72,7 @@ def distances(first: Points, second: Points, metric: str) -> Any:
         return umap.distances.numba_aware_pairwise_distances(first.copy(), measure, second.copy())
 
 
-def centres(problem: Problem, part_of_point: Positions, random: np.random.RandomState) -> Any:
+def centres(problem: Problem, part_of_point: Any, random: np.random.RandomState) -> Any:
     """Where each part begins, of a graph that has five or more."""
     with borrowed() as umap:
         count, measure = part_of_point.max() + 1, umap.distances.named_distances[problem.metric]
