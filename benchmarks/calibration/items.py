@@ -69,12 +69,16 @@ class Study:
         found = (it for report in self.reports(studies, lead, counting) for it in report.findings)
         return sum(finding.alone().is_settled for finding in found) / studies
 
-    def coverage(self, studies: int) -> float:
-        """Of one model's mean, for 0/1 scores."""
+    def false_and_coverage(self, studies: int) -> tuple[float, float | str]:
+        """With equal models. The coverage is of one model's mean, for 0/1 scores."""
         sd = np.linalg.norm([_DIFFICULTY, _TASTE, _NOISE, self.seed_sd])
-        truth = special.ndtr(self.skill / sd)
-        ends = [it.interval for report in self.reports(studies) for it in report.items.values()]
-        return float(np.mean([low <= truth <= high for low, high in ends]))
+        truth, false, covered = special.ndtr(self.skill / sd), 0, 0
+        for report in self.reports(studies):
+            false += sum(finding.alone().is_settled for finding in report.findings)
+            covered += sum(
+                it.interval[0] <= truth <= it.interval[1] for it in report.items.values()
+            )
+        return false / studies, "" if self.measure else covered / (2 * studies)
 
 
 def as_scores(tasks: dict[str, dict[str, Sequence[Items]]]) -> Scores:
@@ -125,20 +129,13 @@ TASKS = {
 
 
 def main(studies: int) -> None:
-    rows = {
-        name: [
-            *(study.settled(studies // 2, 0, it) for it in ("seeds", "items")),
-            study.settled(2 * studies),
-            study.settled(studies // 2, study.lead),
-            "" if study.measure else study.coverage(studies),
-        ]
-        for name, study in STUDIES.items()
-    }
+    rows, few = {}, studies // 5
+    for name, study in STUDIES.items():
+        false, coverage = study.false_and_coverage(studies)
+        alone = (study.settled(few, 0, counting) for counting in ("seeds", "items"))
+        rows[name] = [*alone, false, study.settled(few, study.lead), coverage]
     for name, (study, tasks) in TASKS.items():
-        false, power = (
-            over_tasks(study, tasks, studies),
-            over_tasks(study, tasks, studies // 5, study.lead),
-        )
-        rows[name] = ["", "", false, power, ""]
+        power = over_tasks(study, tasks, few // 2, study.lead)
+        rows[name] = ["", "", over_tasks(study, tasks, 2 * few), power, ""]
     header = ["Seeds × items", "Seeds alone", "Items alone", "Both", "Power", "A mean's coverage"]
     print_table("Test items", header, rows)
