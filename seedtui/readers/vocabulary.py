@@ -98,7 +98,7 @@ SPLITS = SHIFTED | (IN_DOMAIN - {"id"}) | TRAINING | frozenset(EVALUATION)
 # Whole names, once the fillers are taken out
 
 FILLERS = _set("id idx index no nr num number name key type or path")
-DRAWS = _set("draw fold cvfold kfold outerfold resample bootstrap world")
+DRAWS = _set("draw fold folds cvfold kfold outerfold resample bootstrap world")
 REPEATS = _set("run trial rep repeat repetition replicate replication replica version restart")
 REPEATS |= _set("cycle cvcycle rerun attempt realization realisation simulation")
 STEPS = _set("""

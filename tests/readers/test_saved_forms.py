@@ -35,6 +35,18 @@ def test_a_resumed_log_may_repeat_its_header_with_more_columns(opened):
     assert (values(scores, "loss"), values(scores, "val_acc")) == ({"": 6}, {"": 0.6})
 
 
+def test_a_path_with_a_hash_does_not_part_the_seeds(opened):
+    rows = (
+        f"{seed},bin/go_{'ab12cd34' if seed < 2 else 'ef56ab78'}.py,.{seed}" for seed in range(4)
+    )
+    assert ids(opened("\n".join(["seed,program,acc", *rows]))) == ["0", "1", "2", "3"]
+
+
+def test_a_number_of_folds_is_not_a_fold(opened):
+    rows = (f"KFold_{k},{fold},.{fold}" for k in (3, 5) for fold in range(k))
+    assert opened("\n".join(["cv_strategy,fold,acc", *rows])).reading["fold"] == "seed"
+
+
 def test_true_and_false_are_scores(opened):
     assert values(opened("seed,success\n1,True\n2,False\n3,true")) == {"1": 1, "2": 0, "3": 1}
 

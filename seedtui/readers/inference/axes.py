@@ -19,7 +19,7 @@ from seedtui.readers.names import Kind
 from seedtui.readers.raw import GIVEN_PATH, UNNAMED
 from seedtui.readers.schema import Schema
 from seedtui.readers.table import Table
-from seedtui.readers.tokens import are_generated
+from seedtui.readers.tokens import are_generated, tokens
 
 _MOST = 0.75
 """What counts as most of a model's seeds, or most of the rows."""
@@ -227,6 +227,8 @@ class _Search:
         is_measured |= table.declared.get(column) is Kind.FACT  # Such as the epoch that it reached.
         if (is_measured and prior >= Prior.NUMBER) or table.determines(models, column):
             return False
+        if column in table.texts and all(tokens(it).stamp for it in table.labels(column)[:100]):
+            return False  # A path with a date or a hash in it says when, and not what.
         if not table.determines([*schema.of_trial, *axes], column):
             # Logs with uneven steps never clash, though each value has one for the same seed.
             is_set = prior < Prior.NUMBER and bool(schema.of(Kind.STEP))

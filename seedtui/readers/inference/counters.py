@@ -94,7 +94,9 @@ def _counts_runs(table: Table, column: str, hint: Kind) -> bool:
     in_a_row = len(numbers) > 2 and numbers[-1] - numbers[0] < len(numbers) * 1.25
     could_count = hint is not Kind.TASK or not known.DATA.isdisjoint(names.words(column))
     is_named = names.kind(word or "run") in (Kind.MODEL, Kind.SETTING, Kind.STEP, Kind.TASK)
-    return hint is Kind.REPEAT or bool(id_kind(word)) or (in_a_row and could_count and not is_named)
+    # `fold_1` counts folds, but `KFold_5` beside `KFold_10` says how many there are.
+    is_id = id_kind(word) is Kind.SEED or (id_kind(word) and (numbers[0] <= 1 or in_a_row))
+    return hint is Kind.REPEAT or bool(is_id) or (in_a_row and could_count and not is_named)
 
 
 def _ids_of(table: Table, hints: Hints, column: str) -> SeedIds:
