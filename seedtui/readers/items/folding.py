@@ -147,8 +147,8 @@ class _Folder:
                 held[trial][metric] = items
         metrics = self._counted_metrics(held)
         frame = table.frame[[*columns.keys, *columns.facts]].iloc[last].reset_index(drop=True)
-        for metric in metrics:
-            frame[metric] = [_mean(own[metric]) if metric in own else np.nan for own in held]
+        means = {it: [_mean(own[it]) if it in own else np.nan for own in held] for it in metrics}
+        frame = pd.DataFrame({**frame, **means})
         places, before = table.frame.index[last], table.raw
         raw = replace(
             before,
