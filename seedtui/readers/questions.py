@@ -139,7 +139,8 @@ def about_clash(table: Table, schema: Schema, metric: str, clashing: pd.DataFram
             answers.append(answer("Different models or settings", model_col=column))
             answers.append(answer("Different tasks or conditions", task_col=column))
             answers += [as_repeats(column, bool(schema.seed))] if schema.draw is None else []
-        if column not in table.texts and not schema.of(Kind.STEP) and len(values) > 2:
+        may_count = len(values) > 2 or table.kind(column) is Kind.PLACE
+        if column not in table.texts and not schema.of(Kind.STEP) and may_count:
             answers.append(as_steps(column))
     answers += [answer(f"Reruns: count the {which}", keep=which) for which in ("last", "first")]
     if schema.seed and not schema.of(Kind.DRAW, Kind.STEP):

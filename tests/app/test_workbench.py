@@ -25,7 +25,8 @@ def numbers(cells):
 
 @pytest.mark.parametrize("source", [EXAMPLE, "thornbury", "umap-chembl"])
 async def test_the_first_screen_begins_with_the_pages_answer(cli, source):
-    answer = cli("report", source, "--interval", "t").out.split("\n\n")[1].split()
+    answer = cli("report", source, "--interval", "t").out.split("\n\n")[1]
+    answer = answer.partition("\nAveraging")[0].split()  # The explorer draws that as a picture.
     async with exploring(source, (120, 36)) as user:
         assert " ".join(answer) in " ".join(" ".join(user.pane("answer")).split())
         assert on_screen(user) == ["answer", "first", "parts", "words", "seeds", "picture"]

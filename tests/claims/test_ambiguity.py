@@ -77,7 +77,8 @@ def test_names_are_offered_as_they_must_be_typed(check):
 @pytest.mark.parametrize(
     ("name", "options", "status", "is_guess"),
     [
-        ("RTF", [], 0, True),
+        ("RTF", [], 2, False),
+        ("score", [], 0, True),
         ("RTF", ["--lower-is-better", "RTF"], 1, False),
         ("RTF", ["--higher-is-better", "RTF"], 0, False),
         ("RTF ↓", [], 1, False),
@@ -86,7 +87,7 @@ def test_names_are_offered_as_they_must_be_typed(check):
 )
 def test_a_guess_at_the_better_end_is_called_one(check, name, options, status, is_guess):
     ended, said = check("a > b", *options, **TWO_MODELS, **{name: A_HIGHER})
-    assert (ended, "Which end of RTF is wanted is unknown" in said) == (status, is_guess)
+    assert (ended, f"Which end of {name} is wanted is unknown" in said) == (status, is_guess)
 
 
 def test_a_seed_that_one_draw_lacks_is_named_with_that_draw(check, cli):

@@ -92,8 +92,8 @@ def test_a_history_inside_each_record(opened):
 
 def test_a_list_inside_each_record_needs_a_meaning(opened, refused):
     records = [{"seed": 1, "f1": [0.1, 0.2]}, {"seed": 2, "f1": [0.3, 0.4]}]
-    assert "--step-col position" in refused(records, "results.json")
-    assert values(opened(records, "results.json", step_col="position")) == {"1": 0.2, "2": 0.4}
+    assert "--step-col list_entry" in refused(records, "results.json")
+    assert values(opened(records, "results.json", step_col="list_entry")) == {"1": 0.2, "2": 0.4}
 
 
 def test_json_lines_with_nan_and_a_cut_off_end(opened):
@@ -159,7 +159,8 @@ def test_workbook(opened, refused):
     rows = [["Results"], [], [None, *FRAME], *([None, *row] for row in FRAME.to_numpy().tolist())]
     other = [["seed", "loss", "acc"], [1, 1.234, "0,5"], [2, 2.345, "0,6"]]
     book = workbook(About=[["Made in March"]], Runs=rows, Other=other)
-    scores = opened(book, "results.xlsx")
+    assert "--sheet Other" in refused(book, "results.xlsx")
+    scores = opened(workbook(About=[["Made in March"]], Runs=rows), "results.xlsx")
     assert values(scores) == ACC
     assert "Read the sheet 'Runs'" in notes(scores)
     assert values(opened(book, "results.xlsx", sheet="other"), "loss") == {"1": 1.234, "2": 2.345}

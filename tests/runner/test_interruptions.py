@@ -72,7 +72,7 @@ def test_a_disk_that_fills_up(cli, cli_process, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    ended = cli_process(*THORNBURY, "--out", "r", preexec_fn=limit_files)
+    ended = cli_process(*THORNBURY, "--no-predictions", "--out", "r", preexec_fn=limit_files)
     assert (ended.status, "stored so far are safe" in ended.err) == (2, True)
     assert_unbroken(cli, tmp_path)
 

@@ -51,7 +51,7 @@ def curves_in(
 
 
 def earlier_results(log: LogColumns, step_name: str) -> tuple[dict[str, float], tuple[Note, ...]]:
-    """The values that a later line with the same label hides at the last step, under new names.
+    """The values that a later line of the same form hides at the last step, under new names.
 
     A program that tests on two sets often prints both results with one label.
     """
@@ -67,7 +67,7 @@ def earlier_results(log: LogColumns, step_name: str) -> tuple[dict[str, float], 
         lines, values = _in_order(column)
         lines, values = lines[lines >= last_step], values[lines >= last_step]
         is_few = len(lines) <= _MOST_TEST_SETS and len(np.unique(values)) > 1
-        if is_few:
+        if is_few and len({log.shapes[at] for at in lines}) == 1:
             repeated.append(name)
             found |= {
                 f"{name} {n} of {len(values)}": it for n, it in enumerate(values[:-1].tolist(), 1)
