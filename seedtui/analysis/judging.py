@@ -243,7 +243,8 @@ class Judge:
         """These draws' one-sided p, counting their items beside their seeds. NaN if unknown."""
         p, sides = np.full(len(draws), np.nan), self.subjects[column].sides
         if not self._kind.of_means:
-            return p
+            # A few borderline items set each set's spread, and no test here allows for that.
+            return np.ones(len(draws)) if self._kind.needs_like_sizes else p
         errors, degrees = (part[column, draws] for part in variance.of_differences(self.matched))
         sizes = np.abs(self._measured.estimate[column, draws])
         items = self._layout.items

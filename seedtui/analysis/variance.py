@@ -49,6 +49,12 @@ def of_findings(
         trials, shared = matched.pooled, matched.overlap
         own, n = of_differences(trials), trials.n
         are_equal = trials.paired & _is_one_shift(trials.differences)
+        if not one_draw and design.seed_ids == "seeds":
+            # Seeds that keep the same folds add no resplits, and the folds' own means show it.
+            of_folds = of_mean(effects, shared)
+            is_wider = of_folds.half_width > own.half_width
+            own = StandardError(*np.where(is_wider, of_folds, own))
+            n = np.where(is_wider, effects.n, n)
     else:
         # The variance of rows that never change is in `of_items`.
         shared = np.where(on_fixed_rows, 0, design.overlap("draw"))[:, np.newaxis]

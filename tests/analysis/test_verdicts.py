@@ -241,3 +241,16 @@ def test_a_collapsing_baseline_lets_no_worse_model_through_the_gate():
 def test_tiny_numbers_keep_one_notation():
     assert [number(value, 4) for value in (0.5, 3e-6)] == ["0.5000", "0.000003"]
     assert all("e-" in number(value, 10) for value in (1.2e-4, 3e-9))
+
+
+def test_seeds_that_keep_their_folds_add_no_resplits():
+    values = np.array([NOISE[0, :5, None] + NOISE[1:6, :10] / 1e3, np.zeros((5, 10))])
+    table = pages.as_table(["model", "fold", "seed"], reward=values)
+    (row,) = seedtui.analyse(table).findings.itertuples()
+    half = stats.t.ppf(0.975, 4) * values[0].mean(axis=1).std(ddof=1) * (1 / 5 + 1 / 4) ** 0.5
+    assert row.high - row.estimate == pytest.approx(half, rel=0.01)
+
+
+def test_a_ratio_of_spreads_changes_sign_and_never_reverses():
+    finding = found(paired(NOISE[:3], NOISE[3:6] * [[20], [0.05], [1]]), "spread_ratio")
+    assert (finding.sign_changes, finding.verdict) == (True, "unsettled")
