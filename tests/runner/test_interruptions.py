@@ -35,12 +35,12 @@ else:
 """
 
 
-def assert_unbroken(cli, tmp_path):
+def assert_unbroken(cli, tmp_path, *options):
     """The same command finishes the run `r`, with the scores of one that was never stopped."""
     partial = read_run(tmp_path / "r")
     assert 0 < partial.table.held_out.count() < 600
     assert "incomplete" in cli("report", "r").out
-    assert [cli(*THORNBURY, "--out", out).status for out in ("r", "whole")] == [0, 0]
+    assert [cli(*THORNBURY, *options, "--out", out).status for out in ("r", "whole")] == [0, 0]
     pd.testing.assert_frame_equal(*(read_run(tmp_path / out).table for out in ("r", "whole")))
     assert stored_lines(tmp_path / "r") == 600
 
@@ -74,7 +74,7 @@ def test_a_disk_that_fills_up(cli, cli_process, tmp_path):
 
     ended = cli_process(*THORNBURY, "--no-predictions", "--out", "r", preexec_fn=limit_files)
     assert (ended.status, "stored so far are safe" in ended.err) == (2, True)
-    assert_unbroken(cli, tmp_path)
+    assert_unbroken(cli, tmp_path, "--no-predictions")
 
 
 def test_ctrl_c_does_not_wait_for_a_long_job(tmp_path):
