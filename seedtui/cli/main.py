@@ -20,7 +20,7 @@ INTERRUPTED = 130
 
 COMMANDS = {
     "run": ("seedtui.cli.run", "Sweep seeds and draws, and store the trials."),
-    "resume": ("seedtui.cli.resume", "Finish an incomplete run."),
+    "resume": ("seedtui.cli.resume", "Finish a run, or grow it."),
     "view": ("seedtui.cli.view", "Explore a run or anyone's results."),
     "report": ("seedtui.cli.report", "Print the findings and ranges."),
     "plot": ("seedtui.cli.plot", "Draw a figure for a paper."),

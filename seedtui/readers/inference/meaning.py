@@ -38,7 +38,8 @@ def decided(table: Table, hints: Hints, schema: Schema, axes: Axes, options: Rea
     for column, evidence in axes.items():
         kind = _plain_meaning(table, hints, column)
         unsure += [column] if kind is None else []
-        schema = schema.giving([column], kind or _as_rival(table, hints, column), evidence.value)
+        why = evidence.value + ("; plain name" if kind and evidence is not Reason.NAMED else "")
+        schema = schema.giving([column], kind or _as_rival(table, hints, column), why)
     for column in [c for c in unsure if axes[c] is Reason.OWN_SEEDS]:
         # No trial needs this column, so it is an axis only if it names models or moves the score.
         names_models = column in table.texts and hints[column] is not Kind.FACT and len(axes) == 1
