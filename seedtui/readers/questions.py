@@ -165,6 +165,5 @@ def about_direction(metrics: Iterable[Metric]) -> list[Doubt]:
 
 def about_ranking(scores: Scores) -> list[Doubt]:
     """Models are ranked on the leading metric. A plain `score` is called highest, and not best."""
-    has_rivals = len(scores.models) > len(scores.tasks)
-    leading = (it for it in scores.roles.metrics[:1] if not names.measure(it.name))
-    return about_direction(leading) if has_rivals else []
+    doubts = about_direction(it for it in scores.roles.metrics[:1] if not names.measure(it.name))
+    return doubts if doubts and len(scores.models) > len(scores.tasks) else []

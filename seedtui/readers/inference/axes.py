@@ -125,13 +125,17 @@ class _Search:
         free = [c for c in self.schema.free(table.columns) if c not in table.raw.curves]
         found = {c: prior for c in free if (prior := self._prior(c)) and table.varies(c)}
         kept = [column for column in found if not self._is_noise(column)]
-        if not (self.hints.free(Schema(), Kind.SCORE)):
+        if not self._named_scores:
             # Some number must be the score, and the one with most values is least like an axis.
             numbers = (c for c in found if found[c] is Prior.NUMBER)
             score = max(numbers, key=lambda c: (names.is_split(c), table.count([c]), c), default="")
             kept = [column for column in kept if column != score]
         kept.sort(key=lambda column: (found[column], table.count([column]), column))
         return {column: found[column] for column in kept}
+
+    @cached_property
+    def _named_scores(self) -> int:
+        return len(self.hints.free(Schema(), Kind.SCORE))
 
     def _prior(self, column: str) -> Prior | None:
         table, hint = self.table, self.hints[column]
@@ -153,8 +157,8 @@ class _Search:
         if hint in (Kind.UNKNOWN, Kind.STEP, Kind.DRAW):
             return Prior.NUMBER
         if hint is Kind.SCORE:  # `recall` may be the level that was asked for.
-            is_beside_others = len(self.hints.free(Schema(), Kind.SCORE)) > 1
-            return Prior.UNLIKELY if is_beside_others and not is_text else None
+            may_be_set = self._named_scores > 1 and self._rows([]) < len(table.frame)
+            return Prior.UNLIKELY if may_be_set and not is_text else None
         incidental = known.MACHINES | known.TIMES if is_text else known.MACHINES
         is_ours = column in (GIVEN_PATH, table.raw.origin) or (UNNAMED in column and not is_text)
         is_possible = not is_ours and incidental.isdisjoint(names.words(column))

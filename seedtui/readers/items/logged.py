@@ -82,9 +82,10 @@ def _clustered(held: HeldItems, column: str) -> HeldItems:
 
 def unlike_targets(scores: Scores) -> Iterator[Note]:
     """Runs are matched by an item's id, which is unsafe if its right answer is not the same."""
+    if scores.item_links is None:
+        return
     targets: dict[str, list[pd.Series[Any]]] = {}
-    links = () if scores.item_links is None else scores.item_links
-    for model, link in zip(scores.table[MODEL], links, strict=False):
+    for model, link in zip(scores.table[MODEL], scores.item_links, strict=False):
         for items in list(link.source.by_metric.values())[:1]:
             if TARGET in items.table:
                 targets.setdefault(scores.task_of[model], []).append(items.table[TARGET])
