@@ -117,6 +117,11 @@ class _Logs:
             is_short = ~self._reaches(trials)
             is_short &= is_usual | (self.end[trials] < _NEARLY * fellows.max())
             is_short &= self.is_finished[trials] & (self.kind[trials] < Ending.RECORDED)
+            if (is_short & ~is_usual).any():
+                # Values logged as episodes end come at uneven steps, so a whole log may end early.
+                is_short &= is_usual | (
+                    self.end[trials] + self.longest_gap(trials) <= fellows.max()
+                )
             if told == "finished":
                 self.kind[trials[is_short]] = Ending.PLANNED
                 continue
@@ -127,6 +132,10 @@ class _Logs:
             is_sure |= self._has_record[trials].any()
             self.is_short[trials] = is_short
             self.is_unclear[trials] = is_short & ~is_sure & (told is None)
+
+    def longest_gap(self, trials: Positions) -> float:
+        logs = (curve.of(trial)[0] for curve in self.scores.curves.values() for trial in trials)
+        return float(max(np.diff(logged).max(initial=0) for logged in logs))
 
     def _reaches(self, trials: Positions) -> Flags:
         """Whether no further value was due before the step that they should have reached."""
@@ -198,7 +207,12 @@ class _Meeting:
         extremes = models[reaches.argmin()][0], models[reaches.argmax()][0]
         self._ids = [str(scores.table[MODEL].iloc[trial]) for trial in extremes]
 
-        behind = [models[at] for at in np.flatnonzero(reaches < _NEARLY * self._high)]
+        behind = [
+            models[at]
+            for at in np.flatnonzero(reaches < _NEARLY * self._high)
+            if not np.ptp(logs.end[models[at]])
+            or reaches[at] + logs.longest_gap(models[at]) <= self._high
+        ]
         unplanned = [it for it in behind if not (logs.kind[it] == Ending.PLANNED).any()]
         have_curves = [
             any(names.matching(pattern, scores.curves, loosely=True)) for pattern in options.metric

@@ -184,3 +184,17 @@ def test_a_program_that_exits_early_is_unfinished_as_its_log_is(tmp_path):
     arguments = ["--plain", "--seeds", "3", "--out", str(tmp_path / "r"), "--", "sh", "-c", script]
     CliRunner().invoke(seedtui, ["run", "command", *arguments, "{seed}"])
     assert list(values(load(tmp_path / "r")).values()) == [0.5, None, 0.52]
+
+
+def test_a_log_of_uneven_episodes_is_whole_if_it_ends_within_one_of_them(opened):
+    steps = {1: [10, 30, 60, 100], 2: [20, 45, 70, 97], 3: [15, 40, 65, 80], 4: [5, 12, 20, 30]}
+    rows = (f"{seed},{step},{step + seed}" for seed, own in steps.items() for step in own)
+    scores = opened("\n".join(["seed,step,reward", *rows]))
+    assert values(scores) == {"1": 101, "2": 99, "3": 83, "4": None}
+
+
+def test_models_whose_episodes_end_unevenly_keep_their_last_values(opened):
+    steps = {"a1": [10, 50, 85], "a2": [20, 60, 88], "b1": [30, 70, 99], "b2": [40, 80, 100]}
+    rows = (f"{it[0]},{it[1]},{step},{step}" for it, own in steps.items() for step in own)
+    scores = opened("\n".join(["model,seed,step,reward", *rows]))
+    assert (list(values(scores).values()), scores.doubts) == ([85, 88, 99, 100], ())

@@ -73,7 +73,9 @@ def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table
     """With a row for each owner, if plain names or an option say so. Otherwise it may ask."""
     numbers = [c for c in table.of_kind(Kind.SCORE, Kind.UNKNOWN) if c not in table.texts]
     is_told = HEADING in options.named_axes and HEADING not in table.columns
-    are_scores = not is_told and any(names.matching(it, numbers) for it in options.named_scores)
+    are_scores = not is_told and any(
+        names.matching(it, numbers, loosely=True) for it in options.named_scores
+    )
     if table.raw.curves or len(numbers) > _MOST_COLUMNS or are_scores:
         return table, []
     headings = _Headings.of(numbers)
@@ -83,7 +85,7 @@ def with_one_column_of_models(table: Table, options: ReadOptions) -> tuple[Table
     if is_told or (headings.name_methods and not has_models):
         return _stacked(table, headings, numbers), []
     has_models |= bool(options.model_col) or any(map(table.varies, table.of_kind(Kind.NAME)))
-    if not (headings.are_many or (headings.are_crossed and not has_models)):
+    if not (headings.are_many if has_models else headings.are_crossed):
         return table, []
     answers = [] if has_models else [answer("Models to compare", model_col=HEADING)]
     answers.append(answer("Different tasks or conditions", task_col=HEADING))
