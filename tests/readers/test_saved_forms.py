@@ -117,3 +117,13 @@ def test_test_lines_with_different_labels_are_all_kept(opened):
 def test_a_time_per_epoch_counts_no_epochs(opened):
     lines = (f"Time per epoch: {seconds} sec.\ntest acc: 0.{seconds}" for seconds in (3, 5))
     assert not opened("\n".join(lines), "a.log").curves
+
+
+def test_the_parts_of_a_score_are_not_models(opened):
+    scores = opened("seed,acc,bank_agent_acc,home_agent_acc\n1,.5,.4,.6\n2,.6,.5,.7")
+    assert (values(scores), scores.doubts) == ({"1": 0.5, "2": 0.6}, ())
+
+
+def test_folds_in_the_corner_of_a_table_names_the_columns(opened):
+    scores = opened("folds:,0,1,2\niris,.1,.2,.3\nwine,.4,.5,.6")
+    assert (scores.tasks, scores.seeds) == (["iris", "wine"], ["0", "1", "2"])

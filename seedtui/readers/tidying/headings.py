@@ -53,6 +53,8 @@ class _Headings:
 
     @property
     def name_methods(self) -> bool:
+        if self.uses.keys() & self.totals:
+            return False  # They are the parts of a whole, whatever they are called.
         said = [names.stems(owner) for owner in self.columns]
         all_say_model = set.intersection(*said) & known.MODELS
         return bool(all_say_model) or any(it & known.METHODS_ONLY for it in said)

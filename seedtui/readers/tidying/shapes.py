@@ -109,7 +109,10 @@ def _headings(table: Table, options: ReadOptions) -> dict[str, Heading]:
     has_runs = (
         has_seeds
         or options.seed_col
-        or any(not tokens(c).ids for c in table.of_kind(Kind.REPEAT, Kind.DRAW))
+        or any(
+            not (tokens(c).ids or _says_nothing(table, c))
+            for c in table.of_kind(Kind.REPEAT, Kind.DRAW)
+        )
     )
     candidates = [
         c
